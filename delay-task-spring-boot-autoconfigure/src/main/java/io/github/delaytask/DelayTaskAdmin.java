@@ -1,0 +1,64 @@
+package io.github.delaytask;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * Looks into and operates every queue in the namespace, whichever application made it. Calls act at once, also inside a
+ * transaction. A name that is no queue's is refused with an {@link IllegalArgumentException}.
+ */
+public interface DelayTaskAdmin {
+
+    /** Returns the names of all queues, sorted. A {@link DelayCron} job is the queue {@code cron:application:name}. */
+    List<String> queues();
+
+    /** Returns a queue's counts. */
+    QueueStats stats(String queue);
+
+    /** Returns, for each of at most 1,000 instants, how many pending tasks are due by then. */
+    List<Long> countDueBy(String queue, List<Instant> instants);
+
+    /**
+     * Returns a page of tasks: pending ones soonest first, dead letters newest first. The limit is at most 1,000, and
+     * in a queue with several shards the offset is at most 100,000.
+     */
+    List<TaskDetails> tasks(String queue, DelayTask.State state, long offset, int limit);
+
+    /** Returns everything under an id: the running task, the pending one, and up to 100 dead letters. */
+    List<TaskDetails> find(String queue, String id);
+
+    /** Stops every process from claiming the queue's tasks, until {@link #resume}. Claimed tasks finish. */
+    void pause(String queue);
+
+    /** Ends a pause. */
+    void resume(String queue);
+
+    /** Makes a pending task due now, and returns whether there was one. */
+    boolean runNow(String queue, String id);
+
+    /** Moves a pending task, as {@link DelayTaskQueue#reschedule} does. */
+    boolean reschedule(String queue, String id, Instant dueAt);
+
+    /** Cancels a task, as {@link DelayTaskQueue#cancel(String)} does. */
+    boolean cancel(String queue, String id);
+
+    /** Replays each dead letter as {@link #replayDead(String, String)} does, and returns how many were replayed. */
+    long replayDead(String queue);
+
+    /**
+     * Makes a dead letter due now with fresh attempts.
+     *
+     * @param key the dead letter's {@link TaskDetails#key()}
+     * @return false if it is gone, or if a pending or running task has its id, in which case it stays a dead letter
+     */
+    boolean replayDead(String queue, String key);
+
+    /** Deletes the dead letter with this {@link TaskDetails#key()}, and returns whether there was one. */
+    boolean deleteDead(String queue, String key);
+
+    /** Cancels all pending tasks or deletes all dead letters, and returns how many. Running tasks cannot be purged. */
+    long purge(String queue, DelayTask.State state);
+
+    /** Deletes a queue with all that it holds. A process that still uses it creates it again. */
+    void delete(String queue);
+}

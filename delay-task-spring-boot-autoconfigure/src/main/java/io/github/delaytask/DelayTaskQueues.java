@@ -1,0 +1,17 @@
+package io.github.delaytask;
+
+import org.springframework.core.ParameterizedTypeReference;
+
+/** Gives access to any queue by name, whether or not it is configured. */
+public interface DelayTaskQueues {
+
+    /**
+     * Returns a queue, creating it in Redis if it is new.
+     *
+     * @throws IllegalArgumentException if the type contradicts the queue's {@code payload-type} or its listener
+     */
+    <T> DelayTaskQueue<T> get(String name, Class<T> payloadType);
+
+    /** Returns a queue whose payload type is generic, as {@link #get(String, Class)} does. */
+    <T> DelayTaskQueue<T> get(String name, ParameterizedTypeReference<T> payloadType);
+}

@@ -1,0 +1,16 @@
+package io.github.delaytask;
+
+import java.lang.reflect.Type;
+
+/**
+ * Turns payloads into stored bytes and back. The default writes JSON with the application's own mapper; a bean of this
+ * type replaces it. Implementations must be safe for any number of threads.
+ */
+public interface PayloadCodec {
+
+    /** Encodes a payload of a queue whose payload type is {@code type}. */
+    byte[] encode(Object payload, Type type) throws Exception;
+
+    /** Decodes a payload as {@code type}. A task for which this throws becomes a dead letter. */
+    Object decode(byte[] bytes, Type type) throws Exception;
+}

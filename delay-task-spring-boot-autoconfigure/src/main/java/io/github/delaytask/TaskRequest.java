@@ -1,0 +1,231 @@
+package io.github.delaytask;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/**
+ * A task to schedule. Immutable: each method returns a changed copy. It is due now unless told otherwise.
+ *
+ * @param <T> the payload type
+ */
+public final class TaskRequest<T> {
+
+    private final T payload;
+    private final Options options;
+
+    private TaskRequest(T payload, Options options) {
+        this.payload = payload;
+        this.options = options;
+    }
+
+    /** Starts a request for a payload, which must not be null. */
+    public static <T> TaskRequest<T> of(T payload) {
+        Assert.notNull(payload, "A task's payload must not be null");
+        return new TaskRequest<>(payload, new Options());
+    }
+
+    /** Names the task, so that it can be replaced, moved or cancelled. Without this an id is generated. */
+    public TaskRequest<T> id(String id) {
+        Assert.hasText(id, "A task's id must not be blank");
+        return with(copy -> copy.id = id);
+    }
+
+    /** Makes the task due once this much time has passed on Redis's clock. A negative delay means now. */
+    public TaskRequest<T> in(Duration delay) {
+        Assert.notNull(delay, "A task's delay must not be null");
+        return with(copy -> {
+            copy.delay = delay;
+            copy.dueAt = null;
+        });
+    }
+
+    /** Makes the task due at an instant. One in the past means now. */
+    public TaskRequest<T> at(Instant dueAt) {
+        Assert.notNull(dueAt, "A task's due time must not be null");
+        return with(copy -> copy.dueAt = dueAt);
+    }
+
+    /** Keeps a pending or running task with the same id instead of replacing it. */
+    public TaskRequest<T> ifAbsent() {
+        return with(copy -> copy.ifAbsent = true);
+    }
+
+    /** Refuses the request unless this version is higher than every one seen for its id. */
+    public TaskRequest<T> version(long version) {
+        return with(copy -> copy.version = version);
+    }
+
+    /** Drops the task if an attempt cannot start by this instant. A recurring task ends then. */
+    public TaskRequest<T> expiresAt(Instant expiresAt) {
+        Assert.notNull(expiresAt, "A task's expiry must not be null");
+        return with(copy -> copy.expiresAt = expiresAt);
+    }
+
+    /** Adds a header, which the listener reads from {@link DelayTask#headers()}. */
+    public TaskRequest<T> header(String name, String value) {
+        Assert.hasText(name, "A header's name must not be blank");
+        Assert.notNull(value, () -> "The value of header '" + name + "' must not be null");
+        Map<String, String> headers = new LinkedHashMap<>(options.headers);
+        headers.put(name, value);
+        return with(copy -> copy.headers = Collections.unmodifiableMap(headers));
+    }
+
+    /** Repeats the task at each tick of a cron expression, from its due time on. */
+    public TaskRequest<T> cron(String expression, ZoneId zone) {
+        return cron(expression, zone, DelayCron.Dialect.UNSTATED);
+    }
+
+    /** Repeats the task at each tick of a cron expression in a stated dialect, from its due time on. */
+    public TaskRequest<T> cron(String expression, ZoneId zone, DelayCron.Dialect dialect) {
+        Assert.hasText(expression, "A cron expression must not be blank");
+        Assert.notNull(zone, "A cron expression's zone must not be null");
+        Assert.notNull(dialect, "A cron expression's dialect must not be null");
+        return with(copy -> copy.repeat = new Cron(expression, zone, dialect));
+    }
+
+    /** Repeats the task at a fixed rate. The first tick is at its due time. */
+    public TaskRequest<T> every(Duration period) {
+        Assert.notNull(period, "A task's period must not be null");
+        return with(copy -> copy.repeat = new Every(period));
+    }
+
+    /** Says what a recurring task does about ticks that were missed. The default is to fire once. */
+    public TaskRequest<T> misfire(DelayCron.Misfire misfire) {
+        Assert.notNull(misfire, "A task's misfire policy must not be null");
+        return with(copy -> copy.misfire = misfire);
+    }
+
+    /** Writes at once even inside a transaction, so that the result is the real outcome. A rollback leaves it. */
+    public TaskRequest<T> outsideTransaction() {
+        return with(copy -> copy.outsideTransaction = true);
+    }
+
+    /** Returns the payload. */
+    public T getPayload() {
+        return payload;
+    }
+
+    /** Returns the id, or null if one is to be generated. */
+    public @Nullable String getId() {
+        return options.id;
+    }
+
+    /** Returns the delay, which counts only if there is no {@linkplain #getDueAt() due time}. */
+    public Duration getDelay() {
+        return options.delay;
+    }
+
+    /** Returns the due time, or null if the task has a delay instead. */
+    public @Nullable Instant getDueAt() {
+        return options.dueAt;
+    }
+
+    /** Returns whether an existing task is kept. */
+    public boolean isIfAbsent() {
+        return options.ifAbsent;
+    }
+
+    /** Returns the version, or null if there is none. */
+    public @Nullable Long getVersion() {
+        return options.version;
+    }
+
+    /** Returns the expiry, or null if there is none. */
+    public @Nullable Instant getExpiresAt() {
+        return options.expiresAt;
+    }
+
+    /** Returns the headers. */
+    public Map<String, String> getHeaders() {
+        return options.headers;
+    }
+
+    /** Returns how the task repeats, or null if it runs once. */
+    public @Nullable Repeat getRepeat() {
+        return options.repeat;
+    }
+
+    /** Returns what a recurring task does about missed ticks. */
+    public DelayCron.Misfire getMisfire() {
+        return options.misfire;
+    }
+
+    /** Returns whether the write ignores a current transaction. */
+    public boolean isOutsideTransaction() {
+        return options.outsideTransaction;
+    }
+
+    private TaskRequest<T> with(Consumer<Options> change) {
+        Options copy = options.copy();
+        change.accept(copy);
+        return new TaskRequest<>(payload, copy);
+    }
+
+    /** How a task repeats. */
+    public sealed interface Repeat {}
+
+    /**
+     * Repetition by a cron expression.
+     *
+     * @param expression the expression as given
+     * @param zone the zone in which it is read
+     * @param dialect whose syntax it has
+     */
+    public record Cron(String expression, ZoneId zone, DelayCron.Dialect dialect) implements Repeat {}
+
+    /**
+     * Repetition at a fixed rate.
+     *
+     * @param period the time from one tick to the next
+     */
+    public record Every(Duration period) implements Repeat {}
+
+    /** Never changed once a request's final field holds it. */
+    private static final class Options {
+        @Nullable
+        String id;
+
+        Duration delay = Duration.ZERO;
+
+        @Nullable
+        Instant dueAt;
+
+        boolean ifAbsent;
+
+        @Nullable
+        Long version;
+
+        @Nullable
+        Instant expiresAt;
+
+        Map<String, String> headers = Map.of();
+
+        @Nullable
+        Repeat repeat;
+
+        DelayCron.Misfire misfire = DelayCron.Misfire.FIRE_ONCE;
+        boolean outsideTransaction;
+
+        Options copy() {
+            Options copy = new Options();
+            copy.id = id;
+            copy.delay = delay;
+            copy.dueAt = dueAt;
+            copy.ifAbsent = ifAbsent;
+            copy.version = version;
+            copy.expiresAt = expiresAt;
+            copy.headers = headers;
+            copy.repeat = repeat;
+            copy.misfire = misfire;
+            copy.outsideTransaction = outsideTransaction;
+            return copy;
+        }
+    }
+}
