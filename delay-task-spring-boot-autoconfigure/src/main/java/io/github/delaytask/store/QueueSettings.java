@@ -1,0 +1,44 @@
+package io.github.delaytask.store;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One queue's settings, checked and with defaults filled in.
+ *
+ * @param concurrency listener calls at once in this process
+ * @param batchSize the most tasks in one call of a batch listener
+ * @param maxAttempts attempts before a task becomes a dead letter
+ * @param backoff the waits between attempts
+ * @param lease how long a silent consumer keeps its tasks
+ * @param timeout how long one attempt may take
+ * @param rateLimit the limit on starts across all processes, if any
+ * @param globalConcurrency listener calls at once across all processes; 0 for no limit
+ * @param versionRetention how long a version is remembered after its task has ended
+ * @param maxPayloadSize the most bytes in an encoded payload
+ * @param shards the number of shards; 0 to adopt the stored one
+ */
+public record QueueSettings(
+        int concurrency,
+        int batchSize,
+        int maxAttempts,
+        Backoff backoff,
+        Duration lease,
+        Duration timeout,
+        @Nullable RateLimit rateLimit,
+        int globalConcurrency,
+        Duration versionRetention,
+        int maxPayloadSize,
+        int shards) {
+
+    /** Exponential waits, before jitter. */
+    public record Backoff(Duration initial, double multiplier, Duration max) {}
+
+    /** At most {@code permits} starts in any span of length {@code per}. */
+    public record RateLimit(int permits, Duration per) {}
+
+    /** Returns whether a limit counts across processes, which takes a single shard. */
+    public boolean limited() {
+        return rateLimit != null || globalConcurrency > 0;
+    }
+}

@@ -1,0 +1,28 @@
+package io.github.delaytask.worker;
+
+import io.github.delaytask.DelayTask;
+import io.github.delaytask.store.QueueSettings;
+import java.lang.reflect.Type;
+import java.util.List;
+
+/**
+ * What consumes one queue in this process.
+ *
+ * @param queue the queue's name
+ * @param settings the queue's settings
+ * @param payloadType what payloads are decoded as
+ * @param batch whether the handler takes more than one task in a call
+ * @param handler the application's code
+ * @param whenEmpty runs, on a thread that may block, whenever the queue is found to hold no task at all
+ */
+public record Listener(
+        String queue, QueueSettings settings, Type payloadType, boolean batch, Handler handler, Runnable whenEmpty) {
+
+    /** Runs tasks. They have succeeded if it returns. */
+    @FunctionalInterface
+    public interface Handler {
+
+        /** Runs one task, or for a batch listener at least one. Throws what the application's method threw. */
+        void handle(List<DelayTask<Object>> tasks) throws Throwable;
+    }
+}
