@@ -1,0 +1,187 @@
+package io.github.delaytask.cron;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.github.delaytask.DelayCron.Dialect;
+import io.github.delaytask.DelayCron.Misfire;
+import io.github.delaytask.TaskRequest;
+import io.github.delaytask.store.Recurrence;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RecurrencesTest {
+
+    private final Recurrences recurrences = new Recurrences();
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            0 0 9 * * *           | UNSTATED | Europe/Zurich | cron 0 0 9 * * * Europe/Zurich
+            ' 0  0 9 ? * mon-fri' | UNSTATED | Z             | cron 0 0 9 * * MON-FRI UTC
+            0 0 9 ? * FRI#3       | UNSTATED | Etc/UTC       | cron 0 0 9 * * FRI#3 UTC
+            0 0/5 * * * ?         | UNSTATED | GMT+8         | cron 0 0/5 * * * * +08:00
+            30 9 * * 1-5          | UNSTATED | UTC           | cron 0 30 9 * * 1-5 UTC
+            @Daily                | UNSTATED | UTC           | cron 0 0 0 * * * UTC
+            0 0 9 ? * 2           | SPRING   | UTC           | cron 0 0 9 * * 2 UTC
+            0 0 22-2 ? * 2 *      | QUARTZ   | UTC           | quartz 0 0 22-2 ? * 2 * UTC
+            """)
+    void storedFormIsCanonicalAndReadsBack(String expression, Dialect dialect, String zone, String text) {
+        assertThat(cron(expression, zone, dialect).text()).isEqualTo(text);
+        assertThat(recurrences.parse(text).text()).isEqualTo(text);
+        assertThat(recurrences.parse(text).skipsMissed()).isFalse();
+        assertThat(recurrences.parse(text + " skip-missed").skipsMissed()).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            0 0 9 ? * 2-6       | UNSTATED | TUE-SAT to Spring but MON-FRI to Quartz
+            0 0 9 ? * 6#3       | UNSTATED | SAT#3 to Spring but FRI#3 to Quartz
+            0 0 9 ? * */2       | UNSTATED | MON/2 to Spring but SUN/2 to Quartz
+            0 0 9 ? * 0         | UNSTATED | SUN to Spring but (no day) to Quartz
+            0 9 1 * MON         | UNSTATED | crontab fires when either matches
+            0 9 * * */2         | UNSTATED | Name the days
+            0 0 12 * ?          | UNSTATED | Write all six fields
+            0 0 9 * * ? 2099    | UNSTATED | needs dialect QUARTZ
+            @reboot             | UNSTATED | needs six fields
+            0 0 22-2 * * *      | UNSTATED | state dialect QUARTZ
+            0 0 25 * * *        | SPRING   | not valid in Spring's syntax
+            0 0 9 * * *         | QUARTZ   | not valid in Quartz's syntax
+            0 0 0 30 2 *        | UNSTATED | never fires
+            0 0 0 30 2 ?        | QUARTZ   | never fires
+            0 0 0 1 1 ? 2020    | QUARTZ   | never fires
+            """)
+    void doubtfulExpressionIsRefusedWithTheReason(String expression, Dialect dialect, String reason) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> cron(expression, "Europe/Zurich", dialect))
+                .withMessageContainingAll(expression, reason);
+    }
+
+    @Test
+    void overlongExpressionIsRefused() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> cron("0,".repeat(500) + "0 * * * * *", "UTC", Dialect.SPRING))
+                .withMessageContaining("at most 1000 characters");
+    }
+
+    @Test
+    void weekdayNumbersFollowTheDialect() {
+        long sunday = millis("2027-01-03T12:00Z");
+        assertThat(cron("0 0 9 ? * 2", "UTC", Dialect.SPRING).next(0, sunday)).isEqualTo(millis("2027-01-05T09:00Z"));
+        assertThat(cron("0 0 9 ? * 2", "UTC", Dialect.QUARTZ).next(0, sunday)).isEqualTo(millis("2027-01-04T09:00Z"));
+    }
+
+    @Test
+    void rareDayIsFound() {
+        assertThat(cron("0 0 0 29 2 MON", "Europe/Zurich", Dialect.SPRING).next(0, millis("2027-01-01T00:00Z")))
+                .isEqualTo(millis("2044-02-29T00:00+01:00"));
+    }
+
+    @Test
+    void storedExpressionWhoseYearHasPassedHasNoMoreTicks() {
+        assertThat(recurrences.parse("quartz 0 0 0 1 1 ? 2020 UTC").next(0, millis("2020-01-01T00:00Z")))
+                .isEqualTo(Recurrence.NEVER);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "hourly", "every day", "every PT0S", "cron 0 0 9 * * * Mars/Olympus"})
+    void unreadableStoredFormIsRefused(String text) {
+        assertThatIllegalArgumentException().isThrownBy(() -> recurrences.parse(text));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"Europe/Zurich", "Africa/Cairo", "Australia/Sydney", "Asia/Shanghai", "Australia/Lord_Howe"})
+    void dailyJobRunsOnceOnEveryDayOfTheYear(String zone) {
+        for (int minutes = 0; minutes < 24 * 60; minutes += 30) {
+            LocalTime time = LocalTime.MIDNIGHT.plusMinutes(minutes);
+            List<Long> expected = LocalDate.of(2027, 1, 1)
+                    .datesUntil(LocalDate.of(2028, 1, 1))
+                    .map(day -> ZonedDateTime.of(day, time, ZoneId.of(zone))
+                            .toInstant()
+                            .toEpochMilli())
+                    .toList();
+            for (Dialect dialect : List.of(Dialect.SPRING, Dialect.QUARTZ)) {
+                Recurrence daily = cron("0 %d %d * * ?".formatted(time.getMinute(), time.getHour()), zone, dialect);
+                assertThat(ticks(daily, expected.get(0) - 1, 365))
+                        .as(daily.text())
+                        .isEqualTo(expected);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Europe/Zurich", "Africa/Cairo", "Australia/Sydney", "Asia/Shanghai"})
+    void frequentJobKeepsItsSpacingAllYear(String zone) {
+        long start = millis("2027-01-01T00:00Z");
+        for (Dialect dialect : List.of(Dialect.SPRING, Dialect.QUARTZ)) {
+            assertThat(ticks(cron("0 0 * * * ?", zone, dialect), start, 365 * 24))
+                    .isEqualTo(spaced(start, Duration.ofHours(1), 365 * 24));
+            assertThat(ticks(cron("0 0/20 * * * ?", zone, dialect), start, 365 * 72))
+                    .isEqualTo(spaced(start, Duration.ofMinutes(20), 365 * 72));
+        }
+    }
+
+    @Test
+    void frequentJobWithinSomeHoursKeepsItsSpacingWhenClocksGoBack() {
+        long start = millis("2027-10-31T01:30+02:00");
+        assertThat(ticks(cron("0 */30 2-4 * * *", "Europe/Zurich", Dialect.SPRING), start, 8))
+                .isEqualTo(spaced(start, Duration.ofMinutes(30), 8));
+    }
+
+    @Test
+    void askingFromWithinAChangedHourNeitherRepeatsNorLosesTheDailyTick() {
+        Recurrence daily = cron("0 30 2 * * *", "Europe/Zurich", Dialect.SPRING);
+        assertThat(daily.next(0, millis("2027-10-31T02:10+01:00"))).isEqualTo(millis("2027-11-01T02:30+01:00"));
+        assertThat(daily.next(0, millis("2027-03-28T03:10+02:00"))).isEqualTo(millis("2027-03-28T03:30+02:00"));
+    }
+
+    @Test
+    void fixedRateKeepsThePhaseOfItsAnchor() {
+        Recurrence rate = recurrences.of(new TaskRequest.Every(Duration.ofHours(2)), Misfire.SKIP);
+        assertThat(rate.text()).isEqualTo("every PT2H skip-missed");
+        assertThat(recurrences.parse(rate.text()).next(7, 7)).isEqualTo(7_200_007);
+        assertThat(rate.next(7, 7_200_006)).isEqualTo(7_200_007);
+        assertThat(rate.next(7, 72_000_007)).isEqualTo(79_200_007);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"PT0S", "PT-1S", "PT0.0005S", "PT1.0005S", "P36526D", "PT2562047788015215H"})
+    void periodOutsideTheRangeIsRefused(Duration period) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> recurrences.of(new TaskRequest.Every(period), Misfire.FIRE_ONCE))
+                .withMessageContaining("whole milliseconds from 1 ms to 100 years");
+    }
+
+    private Recurrence cron(String expression, String zone, Dialect dialect) {
+        return recurrences.of(new TaskRequest.Cron(expression, ZoneId.of(zone), dialect), Misfire.FIRE_ONCE);
+    }
+
+    private static List<Long> ticks(Recurrence recurrence, long after, int count) {
+        return LongStream.iterate(after, tick -> recurrence.next(tick, tick))
+                .skip(1)
+                .limit(count)
+                .boxed()
+                .toList();
+    }
+
+    private static List<Long> spaced(long after, Duration spacing, int count) {
+        return LongStream.rangeClosed(1, count)
+                .mapToObj(i -> after + i * spacing.toMillis())
+                .toList();
+    }
+
+    private static long millis(String time) {
+        return Instant.from(OffsetDateTime.parse(time)).toEpochMilli();
+    }
+}
