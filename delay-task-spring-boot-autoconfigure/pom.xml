@@ -62,6 +62,19 @@
       <artifactId>quartz</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <!-- Only for Boot 4's Redis connection details type. -->
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-data-redis</artifactId>
+      <version>${boot4.version}</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
 
     <dependency>
       <groupId>org.springframework.boot</groupId>

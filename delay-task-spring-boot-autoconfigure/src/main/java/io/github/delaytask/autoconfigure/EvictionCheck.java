@@ -1,0 +1,69 @@
+package io.github.delaytask.autoconfigure;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.redisson.api.RedissonClient;
+import org.redisson.api.redisnode.RedisNode;
+import org.redisson.api.redisnode.RedisNodes;
+import org.redisson.client.RedisException;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+
+/** Stops start-up if a master may evict keys that have no expiry. Uses only API that Redisson 3.52 has too. */
+final class EvictionCheck implements SmartInitializingSingleton {
+
+    static final String OPT_OUT = "redisson.delay.allow-eviction";
+
+    private static final Log log = LogFactory.getLog(EvictionCheck.class);
+
+    private final RedissonClient client;
+    private final boolean evictionAllowed;
+
+    EvictionCheck(RedissonClient client, boolean evictionAllowed) {
+        this.client = client;
+        this.evictionAllowed = evictionAllowed;
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        if (!evictionAllowed) {
+            masters().forEach(EvictionCheck::check);
+        }
+    }
+
+    private Collection<? extends RedisNode> masters() {
+        if (client.getConfig().isClusterConfig()) {
+            return client.getRedisNodes(RedisNodes.CLUSTER).getMasters();
+        }
+        if (client.getConfig().isSentinelConfig()) {
+            return List.of(
+                    client.getRedisNodes(RedisNodes.SENTINEL_MASTER_SLAVE).getMaster());
+        }
+        return List.of(client.getRedisNodes(RedisNodes.SINGLE).getInstance());
+    }
+
+    private static void check(RedisNode master) {
+        String server =
+                master.getAddr().getHostString() + ":" + master.getAddr().getPort();
+        Map<String, String> memory;
+        try {
+            // Managed services forbid CONFIG far more often than INFO.
+            memory = master.info(RedisNode.InfoSection.MEMORY);
+        } catch (RedisException e) {
+            log.warn("Could not read the eviction policy of Redis at " + server + ". Make sure that its"
+                    + " maxmemory-policy is not allkeys-*, which drops tasks. " + e.getMessage());
+            return;
+        }
+        String policy = memory.getOrDefault("maxmemory_policy", "");
+        // A managed service may hide its limit, but always has one.
+        if (policy.startsWith("allkeys-") && !"0".equals(memory.get("maxmemory"))) {
+            throw new RedisSetupException(
+                    "Redis at " + server + " has a maxmemory limit and the maxmemory-policy " + policy
+                            + ", so it would silently drop tasks when its memory is full.",
+                    "Set its maxmemory-policy to noeviction or a volatile-* policy, or use another Redis for tasks."
+                            + " To accept the loss, set " + OPT_OUT + "=true.");
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package io.github.delaytask.autoconfigure;
+
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
+
+/** A user and a password, either of which may be missing. A blank one is missing. */
+record Login(@Nullable String username, @Nullable String password) {
+
+    static final Login NONE = new Login(null, null);
+
+    Login {
+        username = StringUtils.hasText(username) ? username.strip() : null;
+        password = StringUtils.hasText(password) ? password : null;
+    }
+
+    Login orElse(Login other) {
+        return new Login(username != null ? username : other.username, password != null ? password : other.password);
+    }
+
+    @Override
+    public String toString() {
+        return (username == null ? "the default user" : "user " + username)
+                + (password == null ? " without a password" : " with a password");
+    }
+}

@@ -1,0 +1,77 @@
+package io.github.delaytask.autoconfigure;
+
+import static io.github.delaytask.autoconfigure.RedisAddress.DEFAULT_HOST;
+import static io.github.delaytask.autoconfigure.RedisAddress.DEFAULT_PORT;
+import static io.github.delaytask.autoconfigure.RedisAddress.DEFAULT_SENTINEL_PORT;
+
+import io.github.delaytask.autoconfigure.RedisTarget.Servers;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.util.StringUtils;
+
+/** The connection in Boot's own Redis properties. Boot's class for them differs in 3 and 4, and is optional in 4. */
+record SpringRedisProperties(
+        @Nullable String url,
+        @Nullable String host,
+        @DefaultValue("6379") int port,
+        int database,
+        @Nullable String username,
+        @Nullable String password,
+        @DefaultValue Sentinel sentinel,
+        @DefaultValue Nodes cluster,
+        @DefaultValue Nodes masterreplica,
+        @DefaultValue Ssl ssl) {
+
+    record Sentinel(
+            @Nullable String master,
+            @DefaultValue List<String> nodes,
+            @Nullable String username,
+            @Nullable String password) {}
+
+    record Nodes(@DefaultValue List<String> nodes) {}
+
+    record Ssl(@Nullable Boolean enabled, @Nullable String bundle) {
+
+        @Nullable
+        String bundleInUse() {
+            return Boolean.FALSE.equals(enabled) ? null : bundle;
+        }
+    }
+
+    RedisTarget toTarget(String prefix, @Nullable SslBundle bundle) {
+        Servers servers = servers(prefix);
+        RedisAddress first = servers.addresses().get(0);
+        return new RedisTarget(
+                "from " + prefix + ".*",
+                servers,
+                servers.mode() == RedisTarget.Mode.CLUSTER ? 0 : Objects.requireNonNullElse(first.database(), database),
+                first.login().orElse(new Login(username, password)),
+                Boolean.TRUE.equals(ssl.enabled()),
+                bundle);
+    }
+
+    /** Chooses among several kinds of address as Boot does. */
+    private Servers servers(String prefix) {
+        var sentinels = RedisAddress.parseAll(prefix + ".sentinel.nodes", sentinel.nodes(), DEFAULT_SENTINEL_PORT);
+        if (!sentinels.isEmpty()) {
+            return Servers.sentinels(sentinels, sentinel.master(), new Login(sentinel.username(), sentinel.password()));
+        }
+        var nodes = RedisAddress.parseAll(prefix + ".cluster.nodes", cluster.nodes(), DEFAULT_PORT);
+        if (!nodes.isEmpty()) {
+            return Servers.cluster(nodes);
+        }
+        if (!masterreplica.nodes().isEmpty()) {
+            throw new RedisSetupException(
+                    prefix + ".masterreplica.nodes does not say which server is the master.",
+                    "Set redisson.address to the master.");
+        }
+        if (StringUtils.hasText(url)) {
+            return Servers.single(RedisAddress.parse(prefix + ".url", url, DEFAULT_PORT));
+        }
+        String name = StringUtils.hasText(host) ? RedisAddress.bracketed(host) : DEFAULT_HOST;
+        return Servers.single(RedisAddress.parse(prefix + ".host", name, port));
+    }
+}
