@@ -1,0 +1,42 @@
+package io.github.delaytask.coordination;
+
+import java.util.function.Consumer;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** The calling thread's transaction, behind an interface because spring-tx is optional. */
+interface Transactions {
+
+    Transactions NONE = (beforeCommit, completed) -> false;
+
+    /**
+     * Hooks into the transaction, and returns false if there is none.
+     *
+     * @param beforeCommit rolls the transaction back by throwing
+     * @param completed is told whether the transaction committed
+     */
+    boolean atEnd(Runnable beforeCommit, Consumer<Boolean> completed);
+
+    final class Spring implements Transactions {
+
+        @Override
+        public boolean atEnd(Runnable beforeCommit, Consumer<Boolean> completed) {
+            if (!TransactionSynchronizationManager.isSynchronizationActive()
+                    || !TransactionSynchronizationManager.isActualTransactionActive()) {
+                return false;
+            }
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void beforeCommit(boolean readOnly) {
+                    beforeCommit.run();
+                }
+
+                @Override
+                public void afterCompletion(int status) {
+                    completed.accept(status == STATUS_COMMITTED);
+                }
+            });
+            return true;
+        }
+    }
+}
