@@ -3,6 +3,7 @@ package io.github.delaytask.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.delaytask.testing.ClusterGroup;
 import io.github.delaytask.testing.Ports;
 import io.github.delaytask.testing.RedisProcess;
 import io.github.delaytask.testing.TestRedis;
@@ -95,6 +96,19 @@ class RedissonAutoConfigurationTest {
                     .run(context -> assertFailsWith(context, "redisson.sentinel-password"));
             watched.withPropertyValues("redisson.master-name=other")
                     .run(context -> assertFailsWith(context, "Set redisson.master-name"));
+        }
+    }
+
+    @Test
+    void startsWhileOneMasterOfAClusterIsDown() {
+        try (var cluster = ClusterGroup.start(3, 0)) {
+            RedisProcess survivor = cluster.masterOf(ClusterGroup.slotOf("a"));
+            cluster.masterOf(ClusterGroup.slotOf("b")).kill();
+
+            runner.withPropertyValues(cluster.properties()).run(context -> {
+                context.getBean(RedissonClient.class).getAtomicLong("a").set(7);
+                assertThat(survivor.command("GET", "a")).isEqualTo("7");
+            });
         }
     }
 
