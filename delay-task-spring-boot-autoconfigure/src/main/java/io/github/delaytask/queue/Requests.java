@@ -1,0 +1,65 @@
+package io.github.delaytask.queue;
+
+import io.github.delaytask.TaskRequest;
+import io.github.delaytask.store.Ids;
+import io.github.delaytask.store.Names;
+import io.github.delaytask.store.QueueSettings;
+import io.github.delaytask.store.QueueStore;
+import io.github.delaytask.store.Recurrence;
+import io.github.delaytask.store.TaskRecord;
+import io.github.delaytask.store.Times;
+import io.github.delaytask.store.Write;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/** Checks one queue's requests and turns them into writes. */
+record Requests(QueueStore store, QueueSettings settings, Payloads payloads, Recurrence.Parser recurrences, Ids ids) {
+
+    Write toWrite(TaskRequest<?> request, Map<String, String> tracing) {
+        Assert.notNull(request, "A task request must not be null");
+        String id = request.getId();
+        if (id == null) {
+            Assert.isTrue(
+                    request.getVersion() == null && !request.isIfAbsent(),
+                    "version and ifAbsent compare tasks by id, so the request needs one");
+            id = ids.next();
+        } else {
+            Names.checkId(id);
+        }
+        Instant dueAt = request.getDueAt();
+        String time = dueAt == null ? Times.after(request.getDelay()) : Times.at(dueAt);
+        Map<String, String> headers = request.getHeaders();
+        String repeats = "";
+        TaskRequest.Repeat repeat = request.getRepeat();
+        if (repeat != null) {
+            Recurrence recurrence = recurrences.of(repeat, request.getMisfire());
+            repeats = recurrence.text();
+            if (repeat instanceof TaskRequest.Cron) {
+                time = Times.at(firstTick(id, request, recurrence));
+            }
+        } else if (!tracing.isEmpty()) {
+            headers = new LinkedHashMap<>(tracing);
+            headers.putAll(request.getHeaders());
+        }
+        Instant expiresAt = request.getExpiresAt();
+        long expires = expiresAt == null ? TaskRecord.NO_EXPIRY : Times.millis(expiresAt);
+        byte[] body = TaskRecord.body(expires, repeats, headers, payloads.encode(request.getPayload()));
+        return versioned(Write.schedule(id, time, body, request.isIfAbsent()), request.getVersion());
+    }
+
+    Write versioned(Write write, @Nullable Long version) {
+        return version == null ? write : write.versioned(version, settings.versionRetention());
+    }
+
+    private Instant firstTick(String id, TaskRequest<?> request, Recurrence recurrence) {
+        long now = store.shardOf(id).now();
+        Instant dueAt = request.getDueAt();
+        long after = Math.max(now, (dueAt == null ? now + Times.millis(request.getDelay()) : Times.millis(dueAt)) - 1);
+        long tick = recurrence.next(after, after);
+        Assert.isTrue(tick != Recurrence.NEVER, () -> "'" + recurrence.text() + "' has no tick in the future");
+        return Instant.ofEpochMilli(tick);
+    }
+}

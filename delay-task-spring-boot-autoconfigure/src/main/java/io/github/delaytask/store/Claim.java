@@ -1,0 +1,38 @@
+package io.github.delaytask.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.jspecify.annotations.Nullable;
+
+/** A task that a {@link Session} holds. */
+public final class Claim {
+
+    final byte[] id;
+    final int size;
+    private final @Nullable TaskRecord record;
+
+    @Nullable
+    Ending ending;
+
+    boolean reported;
+
+    Claim(byte[] id, byte[] record) {
+        this.id = id;
+        this.size = record.length;
+        this.record = TaskRecord.parse(record);
+    }
+
+    public String id() {
+        return new String(id, UTF_8);
+    }
+
+    /** Returns null if this version cannot read the record. */
+    public @Nullable TaskRecord record() {
+        return record;
+    }
+
+    /** Returns the record's length in bytes. */
+    public int size() {
+        return size;
+    }
+}

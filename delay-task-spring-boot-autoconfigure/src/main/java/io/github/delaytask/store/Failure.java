@@ -1,0 +1,50 @@
+package io.github.delaytask.store;
+
+import java.net.ConnectException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.regex.Pattern;
+import org.redisson.RedissonShutdownException;
+import org.redisson.client.RedisConnectionException;
+import org.redisson.client.RedisNodeNotFoundException;
+import org.redisson.client.RedisOutOfMemoryException;
+import org.redisson.client.WriteRedisConnectionException;
+import org.springframework.core.NestedExceptionUtils;
+
+/**
+ * What a failed call to Redis means.
+ *
+ * @param refused whether the script is known not to have run
+ * @param lasting whether sending it again is pointless
+ * @param reason the cause in a line, with the remedy where there is one
+ */
+record Failure(Throwable cause, boolean refused, boolean lasting, String reason) {
+
+    // Redis 6.2 and Valkey put an error from inside a script in the middle of their own message.
+    private static final Pattern NOT_NOW = Pattern.compile(
+            "(^|-)(READONLY|LOADING|TRYAGAIN|CLUSTERDOWN|MASTERDOWN|BUSY|NOREPLICAS|MISCONF|NOAUTH) |^Unable to acquire");
+    private static final Pattern NEVER = Pattern.compile("^NOPERM |WRONGSHARDS ");
+    private static final Pattern BROKEN = Pattern.compile("WRONGTYPE |ACL failure|user executing the script");
+
+    static Failure of(Throwable error) {
+        Throwable cause = error instanceof CompletionException && error.getCause() != null ? error.getCause() : error;
+        Throwable root = NestedExceptionUtils.getMostSpecificCause(cause);
+        // Redisson appends the whole command.
+        String message = String.valueOf(root.getMessage()).split("\\. channel: | after \\d+ of |, command: ", 2)[0];
+        if (cause instanceof RedisOutOfMemoryException) {
+            return new Failure(cause, true, true, "Redis's memory is full; raise maxmemory or let consumers drain it");
+        }
+        boolean never = NEVER.matcher(message).find();
+        boolean unreachable = root instanceof ConnectException
+                || cause instanceof RedisNodeNotFoundException
+                || (cause instanceof RedisConnectionException && !(cause instanceof WriteRedisConnectionException));
+        return new Failure(
+                cause,
+                never || unreachable || NOT_NOW.matcher(message).find(),
+                never
+                        || BROKEN.matcher(message).find()
+                        || cause instanceof RedissonShutdownException
+                        || cause instanceof RejectedExecutionException,
+                root.getMessage() == null ? root.getClass().getSimpleName() : message);
+    }
+}

@@ -1,0 +1,30 @@
+package io.github.delaytask.store;
+
+/**
+ * Where a recurring task stands, in epoch milliseconds with 0 for none.
+ *
+ * @param anchor this tick's place in the recurrence, even if it was moved; once it has failed, the following tick
+ * @param instant this tick's own instant once it has failed, because the record's due time is then the retry's
+ * @param lastRun when the previous tick started
+ * @param catchUpUntil ticks up to here waited for a lost lease, and so each of them runs
+ */
+public record Tick(long anchor, long instant, long lastRun, long catchUpUntil) {
+
+    public static final Tick NONE = new Tick(0, 0, 0, 0);
+
+    /** What a new recurring task is sent with. The script puts its due time in front. */
+    static final String FIRST = ",0,0,0";
+
+    static Tick parse(String text) {
+        if (text.isEmpty()) {
+            return NONE;
+        }
+        String[] parts = text.split(",", -1);
+        return new Tick(
+                Long.parseLong(parts[0]), Long.parseLong(parts[1]), Long.parseLong(parts[2]), Long.parseLong(parts[3]));
+    }
+
+    String text() {
+        return equals(NONE) ? "" : anchor + "," + instant + "," + lastRun + "," + catchUpUntil;
+    }
+}

@@ -1,0 +1,115 @@
+package io.github.delaytask.store;
+
+import java.util.function.Consumer;
+import org.redisson.api.RTopic;
+import org.redisson.api.RedissonClient;
+import org.redisson.api.listener.BaseStatusListener;
+import org.redisson.api.listener.MessageListener;
+import org.redisson.client.codec.StringCodec;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The channel on which scripts name a shard that has work earlier than its consumers think. All queues share it,
+ * because a client has only 250 subscriptions a node.
+ */
+public final class Wakeups {
+
+    private static final Logger log = LoggerFactory.getLogger(Wakeups.class);
+
+    private final RTopic topic;
+    private final String channel;
+
+    Wakeups(RedissonClient client, String namespace) {
+        topic = client.getTopic(namespace + ":wake", StringCodec.INSTANCE);
+        channel = topic.getChannelNames().get(0);
+    }
+
+    /** Returns the channel's name after the client's name mapping. */
+    String channel() {
+        return channel;
+    }
+
+    /**
+     * Subscribes in the background. Neither callback may block.
+     *
+     * @param onMessage takes a {@link Shard#tag()}
+     * @param onSubscribe runs each time the subscription starts, since messages before it were missed
+     */
+    public Subscription subscribe(Consumer<String> onMessage, Runnable onSubscribe) {
+        Subscription subscription = new Subscription(onMessage, onSubscribe);
+        subscription.ensure();
+        return subscription;
+    }
+
+    /** A subscription, which may have been refused. */
+    public final class Subscription extends BaseStatusListener implements MessageListener<String> {
+
+        private final Consumer<String> onMessage;
+        private final Runnable onSubscribe;
+        private volatile boolean wanted = true;
+        private volatile boolean asked;
+        private volatile boolean active;
+        private volatile boolean warned;
+
+        private Subscription(Consumer<String> onMessage, Runnable onSubscribe) {
+            this.onMessage = onMessage;
+            this.onSubscribe = onSubscribe;
+        }
+
+        /** Returns whether messages can be expected. */
+        public boolean active() {
+            return active;
+        }
+
+        /** Asks again if the last request failed. */
+        public void ensure() {
+            if (asked || !wanted) {
+                return;
+            }
+            asked = true;
+            var unused = topic.addListenerAsync(String.class, this)
+                    .thenCompose(id -> topic.addListenerAsync(this))
+                    .whenComplete((id, error) -> {
+                        if (error == null && wanted) {
+                            onSubscribe(channel);
+                            return;
+                        }
+                        unsubscribe();
+                        asked = false;
+                        if (wanted && error != null && !warned) {
+                            warned = true;
+                            log.warn(
+                                    "Cannot subscribe to channel '{}', so consumers poll for new tasks: {}",
+                                    channel,
+                                    Failure.of(error).reason());
+                        }
+                    });
+        }
+
+        public void close() {
+            wanted = false;
+            unsubscribe();
+        }
+
+        @Override
+        public void onMessage(CharSequence from, String tag) {
+            onMessage.accept(tag);
+        }
+
+        @Override
+        public void onSubscribe(String name) {
+            active = true;
+            onSubscribe.run();
+        }
+
+        @Override
+        public void onUnsubscribe(String name) {
+            active = false;
+        }
+
+        private void unsubscribe() {
+            var unused = topic.removeListenerAsync(this);
+        }
+    }
+}

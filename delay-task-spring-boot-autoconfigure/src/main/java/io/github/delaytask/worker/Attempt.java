@@ -1,0 +1,158 @@
+package io.github.delaytask.worker;
+
+import io.github.delaytask.NonRetryableException;
+import io.github.delaytask.RetryAfterException;
+import io.github.delaytask.store.Ending;
+import io.github.delaytask.store.Names;
+import io.github.delaytask.store.QueueSettings;
+import io.github.delaytask.store.Recurrence;
+import io.github.delaytask.store.TaskRecord;
+import io.github.delaytask.store.Tick;
+import io.github.delaytask.store.Times;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
+
+/**
+ * Decides what follows one attempt: a retry, a dead letter, the next tick, or nothing.
+ *
+ * @param startedAt when the attempt started, on Redis's clock
+ * @param recurrence how the task repeats, if it does
+ */
+record Attempt(
+        QueueSettings settings,
+        String id,
+        TaskRecord task,
+        long startedAt,
+        @Nullable Recurrence recurrence) {
+
+    private static final int MAX_ERROR_LENGTH = 16_000;
+    private static final int MAX_CAUSES = 20;
+    /** How long after its lease a lost tick may come back, if consumers were there all along. */
+    private static final long RECOVERY_MILLIS = 10_000;
+
+    Ending succeeded() {
+        return recurrence == null ? Ending.SUCCEEDED : nextTick(Ending.Outcome.SUCCEEDED, null);
+    }
+
+    /** Returns whether this is a tick to leave out, for a consumer that has been running since {@code upSince}. */
+    boolean missed(long upSince) {
+        return recurrence != null
+                && recurrence.skipsMissed()
+                && task.failures() + task.losses() == 0
+                && (task.due() < upSince - 1000 || tickAfter(recurrence, task.due()) <= startedAt);
+    }
+
+    Ending skipped() {
+        return nextTick(Ending.Outcome.SKIPPED, null);
+    }
+
+    /** A task that failed among others is never given up: it is tried alone first. */
+    Ending failed(Throwable error, boolean alone, long now) {
+        int failures = task.failures() + 1;
+        boolean hopeless = failures >= settings.maxAttempts() || cause(error, NonRetryableException.class) != null;
+        if (hopeless && alone) {
+            return dead(error);
+        }
+        long delay = hopeless ? 0 : delay(error, failures);
+        long following = following();
+        if (following != Recurrence.NEVER && now + delay >= following) {
+            if (alone) {
+                return dead(error);
+            }
+            delay = 0;
+        }
+        return new Ending(Ending.Outcome.RETRIED, "+" + delay, new Ending.State(failures, failedTick()), null);
+    }
+
+    Ending dead(Throwable error) {
+        Ending.State state = new Ending.State(task.failures() + 1, failedTick());
+        if (recurrence == null) {
+            return new Ending(Ending.Outcome.DEAD, "", null, new Ending.Letter(id, state, describe(error)));
+        }
+        return nextTick(Ending.Outcome.DEAD, new Ending.Letter(Names.ofTick(id, task.dueAt()), state, describe(error)));
+    }
+
+    static String describe(Throwable error) {
+        StringWriter text = new StringWriter();
+        try {
+            error.printStackTrace(new PrintWriter(text));
+        } catch (RuntimeException e) {
+            return error.getClass().getName();
+        }
+        return StringUtils.truncate(text.toString(), MAX_ERROR_LENGTH);
+    }
+
+    private Ending nextTick(Ending.Outcome outcome, Ending.@Nullable Letter letter) {
+        long next = following();
+        if (next == Recurrence.NEVER) {
+            return new Ending(outcome, "", null, letter);
+        }
+        long lastRun = outcome == Ending.Outcome.SKIPPED ? task.tick().lastRun() : startedAt;
+        long catchUpUntil = next <= catchUpUntil() ? catchUpUntil() : 0;
+        Ending.State state = new Ending.State(0, new Tick(next, 0, lastRun, catchUpUntil));
+        return new Ending(outcome, Long.toString(next), state, letter);
+    }
+
+    private Tick failedTick() {
+        return recurrence == null ? task.tick() : new Tick(following(), task.dueAt(), startedAt, catchUpUntil());
+    }
+
+    /** Returns the tick after this one. This attempt stands for all that had passed when it started. */
+    private long following() {
+        if (recurrence == null) {
+            return Recurrence.NEVER;
+        }
+        long anchor = task.tick().anchor();
+        long next = task.tick().instant() != 0
+                ? anchor
+                : tickAfter(recurrence, anchor <= catchUpUntil() ? anchor : startedAt);
+        return next > Math.min(task.expires(), startedAt + Times.MAX_DELAY.toMillis() * 2) ? Recurrence.NEVER : next;
+    }
+
+    private long tickAfter(Recurrence rule, long time) {
+        return rule.next(task.tick().anchor(), Math.max(task.tick().anchor(), time));
+    }
+
+    /** Ticks that only waited for a crashed consumer's lease were not missed, since others could have run them. */
+    private long catchUpUntil() {
+        boolean waitedForLease = task.losses() > 0
+                && recurrence != null
+                && !recurrence.skipsMissed()
+                && startedAt - task.due() <= settings.lease().toMillis() + RECOVERY_MILLIS;
+        return waitedForLease ? startedAt : task.tick().catchUpUntil();
+    }
+
+    private long delay(Throwable error, int failures) {
+        RetryAfterException asked = cause(error, RetryAfterException.class);
+        if (asked != null) {
+            return bounded(asked.delay());
+        }
+        QueueSettings.Backoff backoff = settings.backoff();
+        double initial = (double) bounded(backoff.initial());
+        double millis = initial * Math.pow(backoff.multiplier(), failures - 1);
+        double max = (double) bounded(backoff.max());
+        // Jitter only adds, except at the cap, where it has no other way to go.
+        double jitter = 1 + ThreadLocalRandom.current().nextDouble(0.2);
+        return (long) (millis * jitter <= max ? millis * jitter : Math.max(initial, max / jitter));
+    }
+
+    private static long bounded(Duration delay) {
+        return Times.millis(Collections.min(List.of(delay, Times.MAX_DELAY)));
+    }
+
+    private static <E extends Throwable> @Nullable E cause(Throwable error, Class<E> type) {
+        Throwable cause = error;
+        for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
+            if (type.isInstance(cause)) {
+                return type.cast(cause);
+            }
+        }
+        return null;
+    }
+}

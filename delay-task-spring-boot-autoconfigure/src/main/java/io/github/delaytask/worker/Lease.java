@@ -1,0 +1,144 @@
+package io.github.delaytask.worker;
+
+import io.github.delaytask.store.Claim;
+import io.github.delaytask.store.Ending;
+import io.github.delaytask.store.QueueSettings;
+import io.github.delaytask.store.Session;
+import io.github.delaytask.store.Shard;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * When a consumer has to talk to one shard. Guarded by its {@link Consumer}; times are on {@link System#nanoTime()}.
+ */
+final class Lease {
+
+    private static final Logger log = LoggerFactory.getLogger(Lease.class);
+    private static final long POLL = TimeUnit.SECONDS.toNanos(5);
+    private static final long POLL_WITHOUT_WAKEUPS = TimeUnit.SECONDS.toNanos(1);
+    /** How long a new connection for wake-ups may take after Redis is back. */
+    private static final long RESUBSCRIBING = TimeUnit.SECONDS.toNanos(15);
+    /** How long endings wait for company while there is enough work in hand. */
+    private static final long LINGER = TimeUnit.MILLISECONDS.toNanos(10);
+    /** How long a shard that does not answer keeps slots from the others. */
+    private static final long RESERVATION = TimeUnit.MILLISECONDS.toNanos(100);
+
+    final Shard shard;
+    /** When consuming began, on Redis's clock. */
+    final long upSince;
+
+    private final Session session;
+    private final long length;
+    private Session.@Nullable Exchange exchange;
+    private long sentAt;
+    private int reserved;
+    private long reservedUntil;
+    private long claimAt;
+    private long talkAt;
+    private long reportAt;
+    private long waryUntil;
+    private long contactAt;
+    private boolean woken;
+
+    Lease(Shard shard, QueueSettings settings, int batchSize) {
+        this.shard = shard;
+        this.upSince = shard.now();
+        this.session = shard.newSession(settings, batchSize);
+        this.length = settings.lease().toNanos();
+        claimAt = talkAt = reservedUntil = waryUntil = contactAt = System.nanoTime();
+    }
+
+    /** Notes a job's endings. A claim without one goes back. */
+    void end(Job job, long now) {
+        if (!session.hasEndings()) {
+            reportAt = now + LINGER;
+        }
+        for (int i = 0; i < job.endings.length; i++) {
+            Claim claim = job.claims.get(i);
+            Ending ending = job.endings[i];
+            session.end(claim, ending == null ? Ending.returned(claim) : ending);
+        }
+    }
+
+    void wake(long now) {
+        claimAt = now;
+        woken = true;
+    }
+
+    boolean busy() {
+        return exchange != null;
+    }
+
+    boolean settled() {
+        return exchange == null && !session.holdsTasks();
+    }
+
+    int reserved(long now) {
+        return exchange != null && now - reservedUntil < 0 ? reserved : 0;
+    }
+
+    boolean canClaim(long now) {
+        return exchange == null && now - claimAt >= 0;
+    }
+
+    /** Returns whether an exchange is needed even if it claims nothing. */
+    boolean mustTalk(long now, boolean reportAtOnce) {
+        return now - talkAt >= 0 || (session.hasEndings() && (reportAtOnce || now - reportAt >= 0));
+    }
+
+    /** Returns the nanoseconds until time alone changes what this lease needs. */
+    long nextChange(long now, boolean hungry) {
+        if (exchange != null) {
+            return reserved(now) > 0 ? reservedUntil - now : Long.MAX_VALUE;
+        }
+        long next = Math.min(talkAt - now, session.hasEndings() ? reportAt - now : Long.MAX_VALUE);
+        return hungry ? Math.min(next, claimAt - now) : next;
+    }
+
+    /** Returns the nanoseconds since Redis last answered. */
+    long silence(long now) {
+        return now - contactAt;
+    }
+
+    Session.Exchange begin(int jobs, int tasks, int calls, @Nullable Claim trial, long now) {
+        exchange = session.prepare(tasks, calls, trial);
+        sentAt = now;
+        reserved = jobs;
+        reservedUntil = now + RESERVATION;
+        woken = false;
+        return exchange;
+    }
+
+    /** Returns when the lease runs out at the earliest. */
+    long expiry() {
+        return sentAt + length;
+    }
+
+    void answered(Session.Exchange sent, Session.Answer answer, long now, boolean hearsWakeups) {
+        exchange = null;
+        contactAt = now;
+        int lost = session.accept(sent, answer);
+        if (lost > 0) {
+            log.warn("The lease on {} tasks of queue '{}' was lost, so they may run twice", lost, shard.queue());
+        }
+        claimAt = woken ? now : now + answer.claimIn();
+        // Polling within the lease also shows in time when another consumer's lease runs out.
+        long poll = Math.min(length, hearsWakeups && now - waryUntil >= 0 ? POLL : POLL_WITHOUT_WAKEUPS);
+        long renewal = session.holdsTasks() ? sentAt + length / 3 - now : Long.MAX_VALUE;
+        talkAt = now + Math.min(answer.timerIn(), Math.min(poll, renewal));
+    }
+
+    /** Notes a failure, and returns whether to send again. A stopping consumer gives up once nothing is at stake. */
+    boolean failed(Session.Exchange sent, long resendAt, long now, boolean stopping) {
+        reserved = 0;
+        waryUntil = now + RESUBSCRIBING;
+        if (stopping && (sent.idle() || silence(now) > length)) {
+            answered(sent, Session.Answer.LOST, now, false);
+            return false;
+        }
+        sentAt = resendAt;
+        return true;
+    }
+}

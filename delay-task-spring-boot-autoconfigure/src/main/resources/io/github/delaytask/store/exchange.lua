@@ -1,0 +1,207 @@
+-- A consumer's round trip: reports attempts that have ended, renews its lease, claims tasks, and learns when to return.
+--
+-- Arguments: see the names below. Then come the ids of tasks that are over, and six values for each other ending: the
+-- id, the next due time if any, the record's new 'failures|tick' if any, and for a dead letter its id, its
+-- 'failures|tick' and the error.
+-- Reply: the clock (0 if it was not read), whether the shard is new, the status, when more can be claimed, when the
+-- next timer runs out (both -1 for never), the listener calls granted, the claimed ids, and their records.
+
+local consumer, number, resent, lease = 'consumer:' .. argument(), number_argument(), argument() == '1', argument()
+local want, batch_size = number_argument(), number_argument()
+local max_calls, calls, permits, per = number_argument(), number_argument(), number_argument(), number_argument()
+local trial, held = argument(), argument()
+local counts = { succeeded = argument(), failed = argument(), expired = argument() }
+local over = number_argument()
+local holds_nothing = held == '' and position == #ARGV
+
+local OK, EMPTY, LOST = 0, 1, 2
+
+local function first_timer()
+  return lowest(redis.call('ZRANGE', KEYS.timers, 0, 0, 'WITHSCORES'))
+end
+
+local function reply(status, due, timer, ids, records)
+  if holds_nothing and due == NEVER and (timer == NEVER or redis.call('HLEN', KEYS.tasks) == 1) then
+    status = EMPTY
+  end
+  return { micros, created, status, due == NEVER and -1 or due, timer == NEVER and -1 or timer, calls, ids or '', records }
+end
+
+local function state_of(text)
+  local failures, tick = text:match('^(%d+)|(.*)')
+  return { failures = failures, losses = 0, tick = tick }
+end
+
+local function bury(record, id, letter_id, state, problem)
+  local key = letter_id .. '#' .. redis.call('HINCRBY', KEYS.meta, 'letters', 1)
+  local changes = state == '' and {} or state_of(state)
+  -- The dead letter of a tick has an id of its own, and replays as a one-off.
+  changes.recurrence = letter_id ~= id and '' or nil
+  redis.call('HSET', KEYS.letters, 'record:' .. key, revise(record, changes), 'error:' .. key, problem)
+  redis.call('ZADD', KEYS.dead, now(), key)
+  redis.call('ZADD', KEYS.index, 0, key)
+end
+
+local function end_attempts()
+  if over > 0 then
+    local ids = { unpack(ARGV, position + 1, position + over) }
+    if any_successors() then
+      local rest = {}
+      for i, successor in ipairs(redis.call('HMGET', KEYS.next, unpack(ids))) do
+        if successor then
+          conclude(ids[i], successor)
+        else
+          rest[#rest + 1] = ids[i]
+        end
+      end
+      ids = rest
+    end
+    if #ids > 0 then
+      remove(ids)
+    end
+  end
+  for at = position + over + 1, #ARGV, 6 do
+    local id, time, state, letter_id, letter_state, problem = unpack(ARGV, at, at + 5)
+    local successor = successor_of(id)
+    local record = (state ~= '' or letter_id ~= '') and (redis.call('HGET', KEYS.tasks, id) or '')
+    if letter_id ~= '' and successor ~= '' then
+      bury(record, id, letter_id, letter_state, problem)
+    end
+    local due = time ~= '' and due_time(time, true)
+    if state ~= '' then
+      local changes = state_of(state)
+      changes.due = due
+      record = revise(record, changes)
+    end
+    conclude(id, successor, due, record)
+  end
+  for name, count in pairs(counts) do
+    if count ~= '0' then
+      redis.call('HINCRBY', KEYS.meta, name, count)
+    end
+  end
+end
+
+-- The rate limit's log has a 'time:count' for each fiftieth of the period in which tasks started.
+local function read_starts(text)
+  local log, used = {}, 0
+  for time, count in (text or ''):gmatch('(%d+):(%d+)') do
+    if time + per >= now() then
+      log[#log + 1], used = { time = tonumber(time), count = tonumber(count) }, used + count
+    end
+  end
+  return log, used
+end
+
+local function log_starts(log, records)
+  local count, width, entries = 0, math.ceil(per / 50), {}
+  for i = 1, #records do
+    local task = parse(records[i] or '')
+    -- An expired task is dropped, not started.
+    count = count + (task and task.expires ~= '' and tonumber(task.expires) < now() and 0 or 1)
+  end
+  local merged = #log > 0 and FLOOR(log[#log].time / width) == FLOOR(now() / width) and table.remove(log)
+  log[#log + 1] = { time = now(), count = count + (merged and merged.count or 0) }
+  for i = 1, #log do
+    entries[i] = log[i].time .. ':' .. log[i].count
+  end
+  redis.call('HSET', KEYS.meta, 'starts', table.concat(entries, ','))
+  return count
+end
+
+local function claimable(count)
+  local ids = count > 0 and redis.call('ZRANGEBYSCORE', KEYS.due, '-inf', now(), 'LIMIT', 0, count) or {}
+  if #ids == 0 then
+    return '', ids
+  end
+  local records = load_records(ids, largest)
+  return table.concat(ids, '\n', 1, #records) .. '\n', records
+end
+
+local function claim_again(session, claimed, from)
+  local ids = {}
+  for id in session:sub(from):gmatch('[^\n]+') do
+    ids[#ids + 1] = id
+  end
+  if claimed == 0 then
+    return '', {}
+  end
+  from = #ids - claimed + 1
+  return table.concat(ids, '\n', from) .. '\n', redis.call('HMGET', KEYS.tasks, unpack(ids, from))
+end
+
+-- An idle poll writes nothing. A resend cannot take this way out, since its first copy may have claimed tasks.
+if holds_nothing and not resent then
+  local due, timer = first_due(), first_timer()
+  if due and timer and (math.min(due, timer) == NEVER or math.min(due, timer) > now()) then
+    return reply(OK, due, timer)
+  end
+end
+
+ignore_full_memory()
+local session, paused, starts = open(consumer, 'paused', 'starts')
+local last, calls_before, claimed, _, from = parse_session(session or '-1|0|0|\n')
+if number < last then
+  -- A copy that was held up on its way. Nobody waits for its reply.
+  return reply(OK, 0, 0)
+elseif number ~= last and number ~= last + 1 then
+  -- The lease ran out, or a failover lost an exchange. What Redis has under it goes back, and reports do not count.
+  if session and from <= #session then
+    redis.call('HSET', KEYS.meta, consumer .. '/' .. number, session)
+    redis.call('ZADD', KEYS.timers, 0, consumer .. '/' .. number)
+    redis.call('HDEL', KEYS.meta, consumer)
+    calls_before = 0
+  end
+  if not holds_nothing then
+    return reply(LOST, 0, 0)
+  end
+end
+
+redis.call('ZADD', KEYS.timers, now() + lease, consumer)
+if number == last then
+  calls = calls_before
+  return reply(OK, 0, 0, claim_again(session, claimed, from))
+end
+
+end_attempts()
+flush()
+local timer = first_timer()
+if timer <= now() then
+  fire_timers()
+  timer = first_timer()
+end
+
+local other_calls, log, used = 0, nil, 0
+if max_calls > 0 then
+  other_calls = (redis.call('HGET', KEYS.meta, 'calls') or 0) - calls_before
+  want = math.min(want, (max_calls - other_calls - calls) * batch_size)
+end
+if permits > 0 then
+  log, used = read_starts(starts)
+  want = math.min(want, permits - used)
+end
+
+local ids, records = claimable(paused and 0 or want)
+if max_calls > 0 then
+  calls = calls + math.ceil(#records / batch_size)
+end
+if calls ~= calls_before then
+  redis.call('HINCRBY', KEYS.meta, 'calls', calls - calls_before)
+end
+redis.call('HSET', KEYS.meta, consumer, number .. '|' .. calls .. '|' .. #records .. '|' .. trial .. '\n' .. held .. ids)
+if #records > 0 then
+  redis.call('ZREMRANGEBYRANK', KEYS.due, 0, #records - 1)
+  used = used + (log and log_starts(log, records) or 0)
+end
+
+local first = redis.call('ZRANGE', KEYS.due, 0, 0, 'WITHSCORES')
+local due = lowest(first) or NEVER
+local full = max_calls > 0 and other_calls + calls >= max_calls
+if paused or full then
+  -- Whoever resumes or frees a call wakes the consumers.
+  due = NEVER
+elseif log and used >= permits then
+  due = math.max(due, log[1].time + per + 1)
+end
+commit(not full and (calls_freed or calls < calls_before and other_calls + calls_before >= max_calls), first[1])
+return reply(OK, due, timer, ids, records)
