@@ -1,0 +1,88 @@
+package io.github.delaytask.engine;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.github.delaytask.DelayTask;
+import io.github.delaytask.DelayTaskAdmin;
+import io.github.delaytask.DelayTaskQueue;
+import io.github.delaytask.PayloadCodec;
+import io.github.delaytask.cron.Recurrences;
+import io.github.delaytask.queue.Admin;
+import io.github.delaytask.queue.QueueFactory;
+import io.github.delaytask.queue.ScheduleObserver;
+import io.github.delaytask.store.QueueSettings;
+import io.github.delaytask.store.StoreSettings;
+import io.github.delaytask.store.Stores;
+import io.github.delaytask.transaction.SpringTransactions;
+import io.github.delaytask.worker.Consumers;
+import io.github.delaytask.worker.Listener;
+import io.github.delaytask.worker.ListenerObserver;
+import java.lang.reflect.Type;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.assertj.core.api.ThrowingConsumer;
+import org.redisson.api.RedissonClient;
+
+/** The engine of one application instance, wired by hand so that a test can start many and move their clock. */
+public final class Node implements AutoCloseable {
+
+    private static final ObjectMapper MAPPER = new ObjectMapper();
+    private static final PayloadCodec JSON = new PayloadCodec() {
+        @Override
+        public byte[] encode(Object payload, Type type) throws Exception {
+            return MAPPER.writerFor(MAPPER.constructType(type)).writeValueAsBytes(payload);
+        }
+
+        @Override
+        public Object decode(byte[] bytes, Type type) throws Exception {
+            return MAPPER.readValue(bytes, MAPPER.constructType(type));
+        }
+    };
+
+    public final Stores stores;
+    public final DelayTaskAdmin admin;
+    private final QueueFactory queues;
+    private final List<Consumers> consumers = new CopyOnWriteArrayList<>();
+
+    public Node(RedissonClient client, String namespace) {
+        this(client, new StoreSettings(namespace, Duration.ofSeconds(45), true, Duration.ofMinutes(1)));
+    }
+
+    public Node(RedissonClient client, StoreSettings settings) {
+        stores = new Stores(client, settings);
+        admin = new Admin(stores);
+        queues = new QueueFactory(stores, JSON, new Recurrences(), new SpringTransactions(), ScheduleObserver.NONE);
+    }
+
+    public <T> DelayTaskQueue<T> queue(String name, Type type, QueueSettings settings) {
+        return queues.create(name, type, settings);
+    }
+
+    @SuppressWarnings("unchecked")
+    public Consumers listen(String queue, QueueSettings settings, ThrowingConsumer<DelayTask<String>> listener) {
+        Listener.Handler handler = tasks -> listener.acceptThrows((DelayTask<String>) (DelayTask<?>) tasks.get(0));
+        return listen(new Listener(queue, settings, String.class, false, handler, () -> {}));
+    }
+
+    public Consumers listen(Listener listener) {
+        Consumers started = new Consumers(stores, JSON, new Recurrences(), ListenerObserver.NONE, false);
+        started.add(listener);
+        started.start();
+        consumers.add(started);
+        return started;
+    }
+
+    /** Puts this node's clock ahead of Redis's. */
+    public void shiftClock(Duration shift) {
+        stores.shiftClock(shift);
+        consumers.forEach(Consumers::wakeAll);
+    }
+
+    /** Shuts down without waiting for listeners that a test has left blocked. */
+    @Override
+    public void close() {
+        consumers.forEach(started -> started.stop(() -> {}));
+        consumers.forEach(Consumers::close);
+        stores.close();
+    }
+}

@@ -1,0 +1,142 @@
+package io.github.delaytask.engine;
+
+import static io.github.delaytask.ScheduleResult.Outcome.KEPT;
+import static io.github.delaytask.ScheduleResult.Outcome.REPLACED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.delaytask.DelayCron;
+import io.github.delaytask.DelayTask;
+import io.github.delaytask.RetryAfterException;
+import io.github.delaytask.TaskRequest;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import org.junit.jupiter.api.Test;
+
+/** Recurring tasks made at run time. */
+abstract class RecurrenceContract extends EngineCase {
+
+    private final Instant first = Instant.now().plus(HOUR).truncatedTo(ChronoUnit.SECONDS);
+    private final TaskRequest<String> hourly = task("r", "x").at(first).every(HOUR);
+
+    private void goTo(Instant time) {
+        node.shiftClock(Duration.between(Instant.now(), time.plusSeconds(1)));
+        awaitQuiet();
+    }
+
+    private Instant tick(int number) {
+        return first.plus(HOUR.multipliedBy(number));
+    }
+
+    private Instant nextTick() {
+        return queue().find("r").orElseThrow().dueAt();
+    }
+
+    @Test
+    void eachTickRunsOnceAtItsOwnInstantUntilCancelled() {
+        schedule(hourly);
+        listen();
+        goTo(tick(0));
+        goTo(tick(1));
+
+        assertThat(started).extracting(DelayTask::dueAt).containsExactly(tick(0), tick(1));
+        assertThat(admin.find(QUEUE, "r").get(0).lastRunAt()).isBetween(tick(1), tick(2));
+        assertThat(queue().cancel("r")).isTrue();
+        assertThat(admin.stats(QUEUE).pending()).isZero();
+    }
+
+    @Test
+    void cronStartsAtItsFirstTickFromTheDueTime() {
+        Instant midnight = Instant.now().truncatedTo(ChronoUnit.DAYS).plus(Duration.ofDays(3));
+        schedule(task("r", "x").cron("0 0 0 * * *", ZoneOffset.UTC).at(midnight));
+        listen();
+        goTo(midnight);
+
+        assertThat(started).extracting(DelayTask::dueAt).containsExactly(midnight);
+        assertThat(nextTick()).isEqualTo(midnight.plus(Duration.ofDays(1)));
+    }
+
+    @Test
+    void missedTicksFireOnceOrAreSkipped() {
+        schedule(hourly);
+        schedule(hourly.id("skipping").misfire(DelayCron.Misfire.SKIP));
+        listen();
+        goTo(tick(5));
+
+        assertThat(started).extracting(DelayTask::id).containsExactly("r");
+        assertThat(nextTick()).isEqualTo(tick(6));
+        goTo(tick(6));
+        assertThat(started).extracting(DelayTask::id).containsExactlyInAnyOrder("r", "r", "skipping");
+    }
+
+    @Test
+    void sameRecurrenceKeepsItsNextTickAndAnythingElseReplacesIt() {
+        schedule(hourly);
+
+        assertThat(schedule(hourly.at(tick(3)))).isEqualTo(KEPT);
+        assertThat(schedule(task("r", "new").every(HOUR))).isEqualTo(REPLACED);
+        assertThat(nextTick()).isEqualTo(tick(0));
+        assertThat(schedule(hourly.at(tick(3)).every(Duration.ofDays(1)))).isEqualTo(REPLACED);
+        assertThat(nextTick()).isEqualTo(tick(3));
+        schedule(task("r", "once"));
+        listen();
+        awaitEmpty();
+        assertThat(payloads()).containsExactly("once");
+    }
+
+    @Test
+    void registeringAgainDuringATickNeitherRepeatsNorLosesOne() {
+        schedule(hourly);
+        listen(task -> schedule(task("r", "new").at(first).every(HOUR)));
+        goTo(tick(0));
+
+        assertThat(payloads()).containsExactly("x");
+        assertThat(queue().find("r").orElseThrow())
+                .extracting(DelayTask::payload, DelayTask::dueAt)
+                .containsExactly("new", tick(1));
+    }
+
+    @Test
+    void rescheduleMovesOnlyTheNextTick() {
+        schedule(hourly);
+        listen();
+        queue().reschedule("r", tick(0).minusSeconds(600));
+        goTo(tick(0).minusSeconds(600));
+        assertThat(nextTick()).isEqualTo(tick(1));
+
+        queue().reschedule("r", tick(2).plusSeconds(600));
+        goTo(tick(2).plusSeconds(600));
+        assertThat(nextTick()).isEqualTo(tick(3));
+        assertThat(started).hasSize(2);
+    }
+
+    @Test
+    void tickIsRetriedUntilTheNextIsDueAndReplaysAsAOneOff() {
+        schedule(hourly);
+        listen(task -> {
+            if (started.size() <= 2) {
+                throw new RetryAfterException(Duration.ofMinutes(40));
+            }
+        });
+        goTo(tick(0));
+        goTo(tick(0).plus(Duration.ofMinutes(45)));
+
+        assertThat(nextTick()).isEqualTo(tick(1));
+        assertThat(admin.find(QUEUE, "r")).hasSize(2);
+        assertThat(admin.replayDead(QUEUE)).isEqualTo(1);
+        assertThat(awaitQuiet().pending()).isEqualTo(1);
+        assertThat(started).extracting(DelayTask::dueAt).containsExactly(tick(0), tick(0), tick(0));
+        assertThat(started).extracting(DelayTask::attempt).containsExactly(1, 2, 1);
+    }
+
+    @Test
+    void recurrenceEndsAtItsExpiry() {
+        schedule(hourly.expiresAt(tick(1).minusSeconds(60)));
+        listen();
+        goTo(tick(0));
+
+        assertThat(started).hasSize(1);
+        assertThat(queue().find("r")).isEmpty();
+    }
+}

@@ -1,0 +1,33 @@
+package io.github.delaytask.engine;
+
+import io.github.delaytask.store.QueueSettings;
+import java.time.Duration;
+
+/** A queue's settings for a test to change: the product's defaults, but with quick retries. */
+public final class Settings {
+
+    public int concurrency = 8;
+    public int batchSize = 100;
+    public int maxAttempts = 20;
+    public QueueSettings.Backoff backoff = new QueueSettings.Backoff(Duration.ofMillis(10), 2, Duration.ofHours(1));
+    public Duration lease = Duration.ofSeconds(30);
+    public Duration timeout = Duration.ofMinutes(30);
+    public QueueSettings.RateLimit rateLimit;
+    public int globalConcurrency;
+    public int shards;
+
+    public QueueSettings build() {
+        return new QueueSettings(
+                concurrency,
+                batchSize,
+                maxAttempts,
+                backoff,
+                lease,
+                timeout,
+                rateLimit,
+                globalConcurrency,
+                Duration.ofHours(1),
+                1 << 20,
+                shards);
+    }
+}
