@@ -1,0 +1,98 @@
+package io.github.delaytask.autoconfigure;
+
+import io.github.delaytask.DelayListener;
+import io.github.delaytask.DelayTaskQueue;
+import io.github.delaytask.listener.AnnotatedMethod;
+import io.github.delaytask.listener.ListenerShape;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.aot.BeanFactoryInitializationAotContribution;
+import org.springframework.beans.factory.aot.BeanFactoryInitializationAotProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.AutowireCandidateQualifier;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.env.Environment;
+
+/**
+ * Defines a bean for each queue whose payload type is known before any bean exists. As an AOT processor it adds the
+ * reflection hints, and is left out of the processed application, which has the definitions already.
+ */
+final class QueueBeanRegistrar implements BeanDefinitionRegistryPostProcessor, BeanFactoryInitializationAotProcessor {
+
+    static final String BEAN_PREFIX = "delayTaskQueue:";
+
+    private final ConfigurableListableBeanFactory beans;
+    private final Environment environment;
+    private final ConfiguredQueues configuration;
+    private final List<Type> payloadTypes = new ArrayList<>();
+
+    QueueBeanRegistrar(ConfigurableListableBeanFactory beans, Environment environment, ConfiguredQueues configuration) {
+        this.beans = beans;
+        this.environment = environment;
+        this.configuration = configuration;
+    }
+
+    @Override
+    public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry registry) {
+        Map<String, Type> types = listenerTypes();
+        for (String name : configuration.names(types.keySet())) {
+            Type type = configuration.payloadType(name);
+            if (type != null) {
+                types.remove(name);
+                define(registry, name, type, false);
+            }
+        }
+        types.forEach((name, type) -> define(registry, name, type, true));
+    }
+
+    @Override
+    public BeanFactoryInitializationAotContribution processAheadOfTime(ConfigurableListableBeanFactory beanFactory) {
+        return (generation, code) -> {
+            generation.getRuntimeHints().resources().registerPattern("io/github/delaytask/store/*.lua");
+            BindingReflectionHintsRegistrar binding = new BindingReflectionHintsRegistrar();
+            binding.registerReflectionHints(generation.getRuntimeHints().reflection(), DelayTaskProperties.class);
+            binding.registerReflectionHints(
+                    generation.getRuntimeHints().reflection(), payloadTypes.toArray(Type[]::new));
+        };
+    }
+
+    private Map<String, Type> listenerTypes() {
+        Map<String, Type> types = new LinkedHashMap<>();
+        for (AnnotatedMethod<DelayListener> method : AnnotatedMethod.findAll(beans, DelayListener.class)) {
+            String name =
+                    environment.resolvePlaceholders(method.annotation().value()).strip();
+            ListenerShape.of(method, configuration.payloadType(name)).ifPresent(shape -> {
+                payloadTypes.add(shape.payloadType());
+                // SpEL may need beans, so such a name is not known yet.
+                if (!name.isEmpty() && !name.contains("#{") && !name.contains("${")) {
+                    types.put(name, shape.payloadType());
+                }
+            });
+        }
+        return types;
+    }
+
+    private void define(BeanDefinitionRegistry registry, String name, Type type, boolean fallback) {
+        RootBeanDefinition definition = new RootBeanDefinition();
+        definition.setFactoryBeanName("delayTaskQueues");
+        definition.setUniqueFactoryMethodName("queueBean");
+        definition.getConstructorArgumentValues().addIndexedArgumentValue(0, name);
+        definition.getConstructorArgumentValues().addIndexedArgumentValue(1, type.getTypeName());
+        definition.setTargetType(
+                ResolvableType.forClassWithGenerics(DelayTaskQueue.class, ResolvableType.forType(type)));
+        definition.addQualifier(new AutowireCandidateQualifier(Qualifier.class, name));
+        // A bean that only a listener implies costs nothing unless it is injected, and gives way to any other.
+        definition.setFallback(fallback);
+        definition.setLazyInit(fallback);
+        registry.registerBeanDefinition(BEAN_PREFIX + name, definition);
+        payloadTypes.add(type);
+    }
+}

@@ -1,0 +1,141 @@
+package io.github.delaytask.cron;
+
+import io.github.delaytask.DelayCron;
+import io.github.delaytask.DelayTaskQueue;
+import io.github.delaytask.TaskRequest;
+import io.github.delaytask.listener.AnnotatedMethod;
+import io.github.delaytask.listener.QueueConfiguration;
+import io.github.delaytask.queue.QueueFactory;
+import io.github.delaytask.store.Names;
+import io.github.delaytask.store.QueueSettings;
+import io.github.delaytask.store.Recurrence;
+import io.github.delaytask.worker.Listener;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.scheduling.annotation.Scheduled;
+
+/**
+ * Turns an application's {@link DelayCron} methods into listeners. Each job is a queue of its own that holds one
+ * recurring task, so only instances that declare a job ever run it.
+ */
+public final class CronJobs {
+
+    private static final String PAYLOAD = "tick";
+
+    private final ConfigurableListableBeanFactory beans;
+    private final QueueConfiguration configuration;
+    private final QueueFactory queues;
+    private final Recurrence.Parser recurrences;
+    private final Supplier<String> application;
+
+    /** Looks at the beans of one factory. The application's name is asked for only if there is a job. */
+    public CronJobs(
+            ConfigurableListableBeanFactory beans,
+            QueueConfiguration configuration,
+            QueueFactory queues,
+            Recurrence.Parser recurrences,
+            Supplier<String> application) {
+        this.beans = beans;
+        this.configuration = configuration;
+        this.queues = queues;
+        this.recurrences = recurrences;
+        this.application = application;
+    }
+
+    /**
+     * Checks every method, and only then writes the schedules to Redis and returns their listeners.
+     *
+     * @param enabled false to write and return nothing
+     */
+    public List<Listener> register(boolean enabled) {
+        Map<String, AnnotatedMethod<DelayCron>> byName = new HashMap<>();
+        List<Job> jobs = new ArrayList<>();
+        for (AnnotatedMethod<DelayCron> method : AnnotatedMethod.findAll(beans, DelayCron.class)) {
+            checkSignature(method);
+            String name = name(method);
+            QueueSettings settings = configuration.jobSettings(name);
+            String expression = method.resolve(method.annotation().value());
+            if (expression.equals(Scheduled.CRON_DISABLED)) {
+                continue;
+            }
+            AnnotatedMethod<DelayCron> other = byName.put(name, method);
+            if (other != null) {
+                throw method.refusal(
+                        "is the job '" + name + "', and so is " + other + ".", "Give each a name of its own.");
+            }
+            String queue = "cron:" + application.get() + ":" + name;
+            TaskRequest<String> request = request(method, name, queue, expression);
+            if (enabled) {
+                jobs.add(new Job(queue, settings, request, handler(method)));
+            }
+        }
+        return jobs.stream().map(this::register).toList();
+    }
+
+    private Listener register(Job job) {
+        DelayTaskQueue<String> queue = queues.create(job.queue(), String.class, job.settings());
+        queue.schedule(job.request());
+        // Brings the job back after Redis has lost it, without overruling an instance that started later.
+        Runnable restore = () -> queue.schedule(job.request().ifAbsent());
+        return new Listener(job.queue(), job.settings(), String.class, false, job.handler(), restore);
+    }
+
+    private TaskRequest<String> request(
+            AnnotatedMethod<DelayCron> method, String name, String queue, String expression) {
+        DelayCron job = method.annotation();
+        ZoneId zone = zone(method);
+        try {
+            Names.checkQueue(queue);
+            TaskRequest<String> request = TaskRequest.of(PAYLOAD)
+                    .id(name)
+                    .cron(expression, zone, job.dialect())
+                    .misfire(job.misfire())
+                    .outsideTransaction();
+            recurrences.of(Objects.requireNonNull(request.getRepeat()), job.misfire());
+            return request;
+        } catch (IllegalArgumentException e) {
+            throw method.refusal("cannot be scheduled.", String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static String name(AnnotatedMethod<DelayCron> method) {
+        String name = method.resolve(method.annotation().name());
+        return name.isEmpty() ? method.beanName() + "." + method.method().getName() : name;
+    }
+
+    private static ZoneId zone(AnnotatedMethod<DelayCron> method) {
+        String zone = method.resolve(method.annotation().zone());
+        try {
+            return zone.isEmpty() ? ZoneId.systemDefault() : ZoneId.of(zone);
+        } catch (DateTimeException e) {
+            throw method.refusal(
+                    "has the unknown zone '" + zone + "'.", "Use a region such as Asia/Shanghai, UTC, or +08:00.");
+        }
+    }
+
+    private static void checkSignature(AnnotatedMethod<DelayCron> method) {
+        method.checkSynchronous();
+        Class<?>[] parameters = method.method().getParameterTypes();
+        if (parameters.length > 0 && !Arrays.equals(parameters, new Class<?>[] {Instant.class})) {
+            throw method.refusal("has parameters that a job cannot fill.", "Take nothing, or the tick's Instant.");
+        }
+    }
+
+    private static Listener.Handler handler(AnnotatedMethod<DelayCron> method) {
+        AnnotatedMethod.Call call = method.bind();
+        return method.method().getParameterCount() == 0
+                ? tasks -> call.invoke()
+                : tasks -> call.invoke(tasks.get(0).dueAt());
+    }
+
+    private record Job(String queue, QueueSettings settings, TaskRequest<String> request, Listener.Handler handler) {}
+}

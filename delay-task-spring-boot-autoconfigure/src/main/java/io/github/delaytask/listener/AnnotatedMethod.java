@@ -1,0 +1,187 @@
+package io.github.delaytask.listener;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
+import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.BeansException;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.EmbeddedValueResolver;
+import org.springframework.core.KotlinDetector;
+import org.springframework.core.MethodIntrospector;
+import org.springframework.core.MethodParameter;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotationPredicates;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * A bean's method that the engine is to call.
+ *
+ * @param beans the factory that holds the bean
+ * @param beanName the bean's name
+ * @param beanType the bean's own type, behind any proxy
+ * @param method the method of that type
+ * @param annotation the annotation, merged with any that is composed of it
+ * @param <A> the annotation's type
+ */
+public record AnnotatedMethod<A extends Annotation>(
+        ConfigurableListableBeanFactory beans, String beanName, ResolvableType beanType, Method method, A annotation) {
+
+    /** Finds the annotated methods of all beans, lazy ones too, without creating any bean. */
+    public static <A extends Annotation> List<AnnotatedMethod<A>> findAll(
+            ConfigurableListableBeanFactory beans, Class<A> annotationType) {
+        List<AnnotatedMethod<A>> found = new ArrayList<>();
+        for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
+            if (ScopedProxyUtils.isScopedTarget(name)) {
+                continue;
+            }
+            ResolvableType type = typeOf(beans, name);
+            if (isLibrary(type.toClass())) {
+                continue;
+            }
+            MethodIntrospector.MetadataLookup<List<A>> lookup = method -> {
+                // An overriding method's annotations replace those that it inherits.
+                List<A> annotations =
+                        MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).stream(
+                                        annotationType)
+                                .filter(MergedAnnotationPredicates.firstRunOf(MergedAnnotation::getAggregateIndex))
+                                .map(MergedAnnotation::synthesize)
+                                .toList();
+                return annotations.isEmpty() ? null : annotations;
+            };
+            MethodIntrospector.selectMethods(type.toClass(), lookup)
+                    .forEach((method, annotations) -> annotations.forEach(
+                            each -> found.add(new AnnotatedMethod<>(beans, name, type, method, each))));
+        }
+        found.sort(Comparator.comparing(AnnotatedMethod::toString));
+        return found;
+    }
+
+    /** Returns the type of the first parameter, as this bean fills in its type variables. */
+    public ResolvableType parameterType() {
+        return ResolvableType.forMethodParameter(new MethodParameter(method, 0), beanType);
+    }
+
+    /** Returns an attribute's text with placeholders and SpEL resolved. */
+    public String resolve(String attribute) {
+        String remedy = "Define the property, or correct the expression.";
+        String text;
+        try {
+            text = Objects.requireNonNullElse(new EmbeddedValueResolver(beans).resolveStringValue(attribute), "");
+        } catch (IllegalArgumentException | BeansException e) {
+            throw new SetupException(this + " cannot resolve '" + attribute + "': " + e.getMessage(), remedy, e);
+        }
+        if (text.contains("${")) {
+            throw refusal("cannot resolve '" + attribute + "'.", remedy);
+        }
+        return text.strip();
+    }
+
+    /** Refuses a method that could return before its work is done, and so have its task acknowledged too soon. */
+    public void checkSynchronous() {
+        if (KotlinDetector.isSuspendingFunction(method)) {
+            throw refusal("is a suspending function, so it would return before its work is done.", "Use runBlocking.");
+        }
+        if (AnnotatedElementUtils.hasAnnotation(method, Async.class)
+                || AnnotatedElementUtils.hasAnnotation(beanType.toClass(), Async.class)) {
+            throw refusal(
+                    "is @Async, so it would return before its work is done.",
+                    "Remove @Async: the method already runs on threads of its own.");
+        }
+        if (method.getReturnType() != void.class) {
+            throw refusal(
+                    "returns " + method.getReturnType().getSimpleName() + ", which nothing would wait for or read.",
+                    "Return void once the work is done, and throw if it has failed.");
+        }
+    }
+
+    /** Creates the bean if need be, and returns a call that goes through its proxy. */
+    public Call bind() {
+        Object bean = beans.getBean(beanName);
+        Method callable = AopUtils.isAopProxy(bean) ? onProxy(bean) : method;
+        ReflectionUtils.makeAccessible(callable);
+        return arguments -> {
+            try {
+                callable.invoke(bean, arguments);
+            } catch (InvocationTargetException e) {
+                throw e.getTargetException();
+            }
+        };
+    }
+
+    /** Returns an exception whose problem starts with this method's name. */
+    public SetupException refusal(String problem, String remedy) {
+        return new SetupException(this + " " + problem, remedy);
+    }
+
+    @Override
+    public String toString() {
+        return "@%s method %s.%s of bean '%s'"
+                .formatted(
+                        annotation.annotationType().getSimpleName(),
+                        beanType.toClass().getName(),
+                        method.getName(),
+                        beanName);
+    }
+
+    private Method onProxy(Object proxy) {
+        if (AopUtils.isJdkDynamicProxy(proxy)) {
+            return Arrays.stream(proxy.getClass().getInterfaces())
+                    .flatMap(type -> Arrays.stream(type.getMethods()))
+                    .filter(exposed -> AopUtils.getMostSpecificMethod(exposed, beanType.toClass())
+                            .equals(method))
+                    .findFirst()
+                    .orElseThrow(() -> refusal(
+                            "is not in any interface of the bean's proxy, so it cannot be called.",
+                            "Declare it in an interface, or set spring.aop.proxy-target-class=true."));
+        }
+        Method override = ReflectionUtils.findMethod(proxy.getClass(), method.getName(), method.getParameterTypes());
+        if (override == null || override.getDeclaringClass() != proxy.getClass()) {
+            throw refusal(
+                    "is private, final or otherwise closed to the bean's proxy, so it would see null fields.",
+                    "Make it public, and neither final nor static.");
+        }
+        return method;
+    }
+
+    private static ResolvableType typeOf(ConfigurableListableBeanFactory beans, String name) {
+        String scoped = ScopedProxyUtils.getTargetBeanName(name);
+        String target = beans.containsBeanDefinition(scoped) ? scoped : name;
+        Class<?> found = beans.containsSingleton(target)
+                ? AutoProxyUtils.determineTargetClass(beans, target)
+                : beans.getType(target, false);
+        Class<?> type = ClassUtils.getUserClass(Objects.requireNonNullElse(found, Object.class));
+        ResolvableType declared = beans.containsBeanDefinition(target)
+                ? beans.getMergedBeanDefinition(target).getResolvableType()
+                : ResolvableType.NONE;
+        // Only the return type of its @Bean method knows the type arguments of a generic class.
+        return declared.resolve() == type ? declared : ResolvableType.forClass(type);
+    }
+
+    /** Saves start-up time, and spares classes whose methods mention optional dependencies. */
+    private static boolean isLibrary(Class<?> type) {
+        return type.getName().startsWith("java.")
+                || type.getName().startsWith("org.springframework.")
+                || type.getName().startsWith("org.redisson.");
+    }
+
+    /** A method, bound to its bean. */
+    @FunctionalInterface
+    public interface Call {
+
+        /** Calls the method, and throws what it threw. */
+        void invoke(Object... arguments) throws Throwable;
+    }
+}

@@ -1,0 +1,89 @@
+package io.github.delaytask.autoconfigure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/** Holds the tables of the manual to the metadata that IDEs show. */
+class ConfigurationDocsTest {
+
+    private static final Pattern ROW = Pattern.compile("\\| `([a-z.-]+)` \\| .*");
+
+    @Test
+    void connectionPageListsEachPropertyWithItsDefault() throws IOException {
+        assertDocumented(rows("connection.md", "## Properties"), metadata("redisson\\.(?!delay\\.)"));
+    }
+
+    @Test
+    void configurationPageListsEachPropertyWithItsDefault() throws IOException {
+        assertDocumented(
+                rows("configuration.md", "## For all queues"), metadata("redisson\\.delay\\.(?!defaults|queues)"));
+        assertDocumented(rows("configuration.md", "## For a queue"), metadata("redisson\\.delay\\.defaults\\."));
+    }
+
+    @Test
+    void configurationPageGivesTheRangesThatAreChecked() throws IOException {
+        Map<String, List<String>> rows = rows("configuration.md", "## For all queues");
+        rows.putAll(rows("configuration.md", "## For a queue"));
+        assertThat(DelaySetting.allOf(DelayTaskProperties.class))
+                .filteredOn(setting -> setting.component().isAnnotationPresent(DelaySetting.Between.class))
+                .isNotEmpty()
+                .allSatisfy(setting -> {
+                    DelaySetting.Between range = setting.component().getAnnotation(DelaySetting.Between.class);
+                    assertThat(rows.get(setting.path().replace("defaults.", "")))
+                            .contains(range.min() + " to " + range.max());
+                });
+    }
+
+    private static void assertDocumented(Map<String, List<String>> rows, Map<String, JsonNode> properties) {
+        assertThat(rows.keySet()).isNotEmpty().containsExactlyInAnyOrderElementsOf(properties.keySet());
+        properties.forEach((name, property) -> {
+            assertThat(property.path("description").asText()).as(name).isNotBlank();
+            String documented = rows.get(name).get(2);
+            if (property.has("defaultValue")) {
+                assertThat(documented)
+                        .as(name)
+                        .startsWith("`" + property.get("defaultValue").asText().replaceAll("^(\\d+)\\.0$", "$1") + "`");
+            } else {
+                assertThat(documented).as(name).doesNotMatch("`[^`]*`");
+            }
+        });
+    }
+
+    /** Returns the cells of the table rows in one section, by the property that starts the row. */
+    private static Map<String, List<String>> rows(String page, String heading) throws IOException {
+        Map<String, List<String>> rows = new HashMap<>();
+        Files.readAllLines(Path.of("..", "docs", page)).stream()
+                .dropWhile(line -> !line.equals(heading))
+                .skip(1)
+                .takeWhile(line -> !line.startsWith("## "))
+                .map(ROW::matcher)
+                .filter(Matcher::matches)
+                .forEach(row -> rows.put(row.group(1), List.of(row.group().split(" *\\| *"))));
+        return rows;
+    }
+
+    /** Returns the properties with a prefix, by the rest of their names. */
+    private static Map<String, JsonNode> metadata(String prefix) throws IOException {
+        Map<String, JsonNode> properties = new HashMap<>();
+        Path file = Path.of("target", "classes", "META-INF", "spring-configuration-metadata.json");
+        for (JsonNode property : new ObjectMapper().readTree(file.toFile()).get("properties")) {
+            Matcher name = Pattern.compile(prefix + "(.+)")
+                    .matcher(property.get("name").asText());
+            if (name.matches()) {
+                properties.put(name.group(1), property);
+            }
+        }
+        return properties;
+    }
+}

@@ -1,0 +1,269 @@
+package io.github.delaytask.autoconfigure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.delaytask.listener.SetupException;
+import io.github.delaytask.store.QueueSettings;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.env.PropertiesPropertySourceLoader;
+import org.springframework.boot.env.PropertySourceLoader;
+import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.core.io.ByteArrayResource;
+import org.springframework.mock.env.MockEnvironment;
+
+class ConfiguredQueuesTest {
+
+    private final MockEnvironment environment = new MockEnvironment();
+
+    @Test
+    void nothingNeedsConfiguration() {
+        assertThat(read().settings("any", null))
+                .isEqualTo(new QueueSettings(
+                        8,
+                        100,
+                        20,
+                        new QueueSettings.Backoff(Duration.ofSeconds(1), 2, Duration.ofHours(1)),
+                        Duration.ofSeconds(30),
+                        Duration.ofMinutes(30),
+                        null,
+                        0,
+                        Duration.ofHours(1),
+                        1024 * 1024,
+                        0));
+        assertThat(read().shared().namespace()).isEqualTo("delay");
+    }
+
+    @Test
+    void queueWinsOverDefaultsSettingBySetting() throws IOException {
+        yaml("""
+                redisson.delay:
+                  defaults: {concurrency: 2, backoff: {initial: 5s, max: 1m}, global-concurrency: 3}
+                  queues:
+                    orders: {concurrency: 4, backoff: {max: 2m}, global-concurrency: }
+                """);
+        QueueSettings orders = read().settings("orders", null);
+        assertThat(orders.concurrency()).isEqualTo(4);
+        assertThat(orders.backoff())
+                .isEqualTo(new QueueSettings.Backoff(Duration.ofSeconds(5), 2, Duration.ofMinutes(2)));
+        assertThat(orders.globalConcurrency()).isZero();
+        assertThat(read().settings("other", null).globalConcurrency()).isEqualTo(3);
+    }
+
+    @Test
+    void valuesWorkAsPeopleTypeThem() throws IOException {
+        properties("""
+                size=2mb
+                redisson.delay.listenersEnabled=FALSE
+                redisson.delay.queues.orders.maxPayloadSize=${size}
+                redisson.delay.queues.orders.lease=PT5S\s
+                redisson.delay.queues.orders.version_retention=0
+                """);
+        QueueSettings orders = read().settings("orders", null);
+        assertThat(orders.maxPayloadSize()).isEqualTo(2 * 1024 * 1024);
+        assertThat(orders.lease()).hasSeconds(5);
+        assertThat(orders.versionRetention()).isZero();
+        assertThat(read().shared().listenersEnabled()).isFalse();
+    }
+
+    @Test
+    void headingsMayBeEmpty() throws IOException {
+        yaml("""
+                redisson.delay:
+                  defaults:
+                  queues:
+                    orders:
+                    mails:
+                      backoff:
+                """);
+        assertThat(read().settings("mails", null)).isEqualTo(read().settings("other", null));
+    }
+
+    @Test
+    void namesInYamlAreKeptExactly() throws IOException {
+        yaml("""
+                redisson.delay.queues:
+                  订单: {concurrency: 1}
+                  短信: {concurrency: 2}
+                  "shop:{eu}": {concurrency: 3}
+                  "[a.b]": {concurrency: 4}
+                  a-b: {concurrency: 5}
+                  ab: {concurrency: 6}
+                  A_B: {concurrency: 7}
+                  2024: {concurrency: 9}
+                """);
+        ConfiguredQueues queues = read();
+        assertThat(queues.names(Set.of())).containsExactly("订单", "短信", "shop:{eu}", "a.b", "a-b", "ab", "A_B", "2024");
+        assertThat(queues.names(Set.of()))
+                .map(name -> queues.settings(name, null).concurrency())
+                .containsExactly(1, 2, 3, 4, 5, 6, 7, 9);
+    }
+
+    @Test
+    void namesInAPropertiesFileAreKeptExactly() throws IOException {
+        properties("""
+                redisson.delay.queues.订单.lease=5s
+                redisson.delay.queues.caf\\u00e9.lease=5s
+                redisson.delay.queues.a\\:b.lease=5s
+                redisson.delay.queues[c.d].lease=5s
+                redisson.delay.queues.[e.f].lease=5s
+                """);
+        assertThat(read().names(Set.of())).containsExactlyInAnyOrder("订单", "café", "a:b", "c.d", "e.f");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "REDISSON_DELAY_QUEUES_ORDERTIMEOUT_MAXATTEMPTS",
+        "REDISSON_DELAY_QUEUES_ORDER_TIMEOUT_MAX_ATTEMPTS",
+        "redisson.delay.queues.order-timeout.max-attempts"
+    })
+    void variableReachesTheQueueThatAFileOrAListenerNames(String variable) throws IOException {
+        variables(Map.of(variable, "3"));
+        assertThat(read().names(Set.of("order-timeout"))).containsExactly("order-timeout");
+        assertThat(read().settings("order-timeout", null).maxAttempts()).isEqualTo(3);
+
+        properties("redisson.delay.queues.order-timeout.max-attempts=5");
+        assertThat(read().names(Set.of())).containsExactly("order-timeout");
+        assertThat(read().settings("order-timeout", null).maxAttempts()).isEqualTo(3);
+    }
+
+    @Test
+    void variablesSetSharedValuesAndLeaveOthersAlone() {
+        variables(Map.of(
+                "REDISSON_DELAY_CALL_TIMEOUT", "5s",
+                "REDISSON_DELAY_DEFAULTS_BACKOFF_MAX", "7s",
+                "REDISSON_DELAY_SERVICE_HOST", "from Kubernetes",
+                "OTHER_REDISSON_DELAY_NAMESPACE", "other"));
+        assertThat(read().shared().callTimeout()).hasSeconds(5);
+        assertThat(read().shared().namespace()).isEqualTo("delay");
+        assertThat(read().settings("any", null).backoff().max()).hasSeconds(7);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"REDISSON_DELAY_NAMESPCE", "REDISSON_DELAY_QUEUES_ORDERS_CONCURENCY", "REDISSON_DELAY_QUEUES_LEASE"})
+    void unknownVariableIsNamed(String variable) {
+        variables(Map.of(variable, "1"));
+        assertThatThrownBy(this::read).hasMessageContaining(variable + " is not a known setting");
+    }
+
+    @Test
+    void variableThatFitsTwoQueuesIsRefused() {
+        variables(Map.of("REDISSON_DELAY_QUEUES_AB_LEASE", "5s"));
+        ConfiguredQueues queues = read();
+        queues.settings("a-b", null);
+        assertThatThrownBy(() -> queues.settings("a:b", null)).hasMessageContaining("fits both 'a-b' and 'a:b'");
+    }
+
+    @Test
+    void settingsUnderAnotherSpellingAreNotLostSilently() throws IOException {
+        properties("redisson.delay.queues.orderTimeout.lease=5s");
+        assertThatThrownBy(() -> read().settings("order-timeout", null))
+                .hasMessageContaining("is for 'orderTimeout', but the application uses 'order-timeout'");
+    }
+
+    @Test
+    void settingsThatNothingUsesAreListed() throws IOException {
+        properties("redisson.delay.queues.ordres.lease=5s\nredisson.delay.queues.mails.lease=5s");
+        ConfiguredQueues queues = read();
+        queues.settings("orders", null);
+        queues.settings("mails", null);
+        assertThat(queues.unused()).singleElement().asString().startsWith("redisson.delay.queues.ordres.lease");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            lease=30s                              | Under its defaults and queues.<name>
+            queues.q.concurency=1                  | A queue takes: payload-type, concurrency
+            queues.my.queue.lease=5s               | goes in brackets
+            queues.q=com.acme.Order                | a queue has settings
+            queues.q.lease=30                      | without a unit. Add one, as in 30s
+            call-timeout=45                        | without a unit
+            queues.q.lease=5 min                   | one of the units
+            queues.q.lease=                        | is empty
+            defaults.lease=500ms                   | from 1s to 1d
+            queues.q.batch-size=1001               | from 1 to 1000
+            queues.q.shards=257                    | from 1 to 256
+            queues.q.concurrency=many              | a whole number
+            queues.q.global-concurrency=0          | from 1 to
+            queues.q.backoff.multiplier=NaN        | a number from 1
+            queues.q.backoff.initial=2h            | longer than the default backoff.max
+            queues.q.max-payload-size=17MB         | to 16MB
+            queues.q.rate-limit.permits=5          | half a rate limit
+            queues.q.rate-limit.per=1s             | half a rate limit
+            listeners-enabled=maybe                | true or false
+            namespace={app}                        | no braces
+            defaults.import-from=old               | under the one queue
+            queues.q.payload-type=Order            | no class Order
+            queues.q.payload-type=java.util.List<> | Use full class names
+            queues.q.payload-type=java.util.Map<String> | java.util.Map with 1 type arguments
+            """)
+    void badKeyOrValueIsNamedWithTheRemedy(String line, String remedy) throws IOException {
+        properties("redisson.delay." + line);
+        assertThatThrownBy(this::read)
+                .isInstanceOf(SetupException.class)
+                .hasMessageContainingAll("redisson.delay." + line.substring(0, line.indexOf('=')), remedy);
+    }
+
+    @Test
+    void valueOfAnUnknownKeyIsNotPrinted() throws IOException {
+        properties("redisson.delay.password=hunter2");
+        assertThatThrownBy(this::read).hasMessageContaining("password").hasMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void limitedQueueHasOneShard() throws IOException {
+        properties("redisson.delay.defaults.shards=4\nredisson.delay.queues.sms.global-concurrency=2");
+        assertThat(read().settings("other", null).shards()).isEqualTo(4);
+        assertThat(read().settings("sms", null).shards()).isEqualTo(1);
+        assertThat(read().jobSettings("backup"))
+                .extracting(QueueSettings::shards, QueueSettings::globalConcurrency)
+                .containsExactly(1, 1);
+
+        properties("redisson.delay.queues.sms.shards=2");
+        assertThatThrownBy(this::read).hasMessageContainingAll("queues.sms.shards", "either the shards or the limit");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            String                                        | java.lang.String
+            long                                          | java.lang.Long
+            byte[]                                        | byte[]
+            java.util.Map.Entry                           | java.util.Map$Entry
+            java.util.Map< String,java.util.List<Long> >  | java.util.Map<java.lang.String, java.util.List<java.lang.Long>>
+            io.github.delaytask.autoconfigure.DelayTaskProperties.Queue.Backoff | io.github.delaytask.autoconfigure.DelayTaskProperties$Queue$Backoff
+            """)
+    void payloadTypeIsWrittenAsInJava(String typed, String name) throws IOException {
+        properties("redisson.delay.queues.q.payload-type=" + typed);
+        assertThat(read().payloadType("q").getTypeName()).isEqualTo(name);
+    }
+
+    private ConfiguredQueues read() {
+        return new ConfiguredQueues(environment, getClass().getClassLoader());
+    }
+
+    private void yaml(String text) throws IOException {
+        load(new YamlPropertySourceLoader(), text);
+    }
+
+    private void properties(String text) throws IOException {
+        load(new PropertiesPropertySourceLoader(), text);
+    }
+
+    private void load(PropertySourceLoader loader, String text) throws IOException {
+        String name = "file " + environment.getPropertySources().size();
+        loader.load(name, new ByteArrayResource(text.getBytes(UTF_8)))
+                .forEach(environment.getPropertySources()::addLast);
+    }
+
+    private void variables(Map<String, Object> variables) {
+        environment.getPropertySources().addFirst(new SystemEnvironmentPropertySource("systemEnvironment", variables));
+    }
+}
