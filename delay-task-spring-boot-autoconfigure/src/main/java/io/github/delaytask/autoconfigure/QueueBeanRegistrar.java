@@ -9,23 +9,34 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.generate.AccessControl;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.aot.BeanFactoryInitializationAotContribution;
 import org.springframework.beans.factory.aot.BeanFactoryInitializationAotProcessor;
+import org.springframework.beans.factory.aot.BeanRegistrationAotContribution;
+import org.springframework.beans.factory.aot.BeanRegistrationAotProcessor;
+import org.springframework.beans.factory.aot.BeanRegistrationCodeFragmentsDecorator;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.AutowireCandidateQualifier;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
+import org.springframework.beans.factory.support.RegisteredBean;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.env.Environment;
+import org.springframework.javapoet.ClassName;
 
 /**
  * Defines a bean for each queue whose payload type is known before any bean exists. As an AOT processor it adds the
  * reflection hints, and is left out of the processed application, which has the definitions already.
  */
-final class QueueBeanRegistrar implements BeanDefinitionRegistryPostProcessor, BeanFactoryInitializationAotProcessor {
+final class QueueBeanRegistrar
+        implements BeanDefinitionRegistryPostProcessor,
+                BeanFactoryInitializationAotProcessor,
+                BeanRegistrationAotProcessor {
 
     static final String BEAN_PREFIX = "delayTaskQueue:";
 
@@ -64,18 +75,48 @@ final class QueueBeanRegistrar implements BeanDefinitionRegistryPostProcessor, B
         };
     }
 
+    /** Has a queue bean's code generated beside a payload class that is not public, where it can name that class. */
+    @Override
+    public @Nullable BeanRegistrationAotContribution processAheadOfTime(RegisteredBean bean) {
+        if (!bean.getBeanName().startsWith(BEAN_PREFIX)) {
+            return null;
+        }
+        return classesIn(bean.getBeanType())
+                .filter(type -> !AccessControl.forClass(type).isPublic())
+                .findFirst()
+                .map(type -> BeanRegistrationAotContribution.withCustomCodeFragments(
+                        fragments -> new BeanRegistrationCodeFragmentsDecorator(fragments) {
+                            @Override
+                            public ClassName getTarget(RegisteredBean registered) {
+                                return ClassName.get(type);
+                            }
+                        }))
+                .orElse(null);
+    }
+
+    private static Stream<Class<?>> classesIn(ResolvableType type) {
+        if (type.isArray()) {
+            return classesIn(type.getComponentType());
+        }
+        Stream<ResolvableType> arguments =
+                type.getType() instanceof Class ? Stream.empty() : Stream.of(type.getGenerics());
+        return Stream.concat(Stream.of(type.toClass()), arguments.flatMap(QueueBeanRegistrar::classesIn));
+    }
+
     private Map<String, Type> listenerTypes() {
         Map<String, Type> types = new LinkedHashMap<>();
         for (AnnotatedMethod<DelayListener> method : AnnotatedMethod.findAll(beans, DelayListener.class)) {
             String name =
                     environment.resolvePlaceholders(method.annotation().value()).strip();
-            ListenerShape.of(method, configuration.payloadType(name)).ifPresent(shape -> {
-                payloadTypes.add(shape.payloadType());
-                // SpEL may need beans, so such a name is not known yet.
-                if (!name.isEmpty() && !name.contains("#{") && !name.contains("${")) {
-                    types.put(name, shape.payloadType());
-                }
-            });
+            // SpEL may need beans, so such a name is not known yet.
+            boolean known = !name.isEmpty() && !name.contains("#{") && !name.contains("${");
+            ListenerShape.of(method, known ? configuration.payloadType(name) : null)
+                    .ifPresent(shape -> {
+                        payloadTypes.add(shape.payloadType());
+                        if (known) {
+                            types.put(name, shape.payloadType());
+                        }
+                    });
         }
         return types;
     }

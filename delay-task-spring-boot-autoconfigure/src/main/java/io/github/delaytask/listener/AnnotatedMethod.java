@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import org.slf4j.LoggerFactory;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.aop.support.AopUtils;
@@ -44,26 +46,13 @@ public record AnnotatedMethod<A extends Annotation>(
             ConfigurableListableBeanFactory beans, Class<A> annotationType) {
         List<AnnotatedMethod<A>> found = new ArrayList<>();
         for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
-            if (ScopedProxyUtils.isScopedTarget(name)) {
-                continue;
-            }
             ResolvableType type = typeOf(beans, name);
-            if (isLibrary(type.toClass())) {
-                continue;
+            if (!ScopedProxyUtils.isScopedTarget(name)
+                    && !type.toClass().getName().startsWith("org.springframework.")) {
+                annotated(type.toClass(), annotationType)
+                        .forEach((method, annotations) -> annotations.forEach(
+                                each -> found.add(new AnnotatedMethod<>(beans, name, type, method, each))));
             }
-            MethodIntrospector.MetadataLookup<List<A>> lookup = method -> {
-                // An overriding method's annotations replace those that it inherits.
-                List<A> annotations =
-                        MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).stream(
-                                        annotationType)
-                                .filter(MergedAnnotationPredicates.firstRunOf(MergedAnnotation::getAggregateIndex))
-                                .map(MergedAnnotation::synthesize)
-                                .toList();
-                return annotations.isEmpty() ? null : annotations;
-            };
-            MethodIntrospector.selectMethods(type.toClass(), lookup)
-                    .forEach((method, annotations) -> annotations.forEach(
-                            each -> found.add(new AnnotatedMethod<>(beans, name, type, method, each))));
         }
         found.sort(Comparator.comparing(AnnotatedMethod::toString));
         return found;
@@ -170,11 +159,25 @@ public record AnnotatedMethod<A extends Annotation>(
         return declared.resolve() == type ? declared : ResolvableType.forClass(type);
     }
 
-    /** Saves start-up time, and spares classes whose methods mention optional dependencies. */
-    private static boolean isLibrary(Class<?> type) {
-        return type.getName().startsWith("java.")
-                || type.getName().startsWith("org.springframework.")
-                || type.getName().startsWith("org.redisson.");
+    private static <A extends Annotation> Map<Method, List<A>> annotated(Class<?> type, Class<A> annotationType) {
+        MethodIntrospector.MetadataLookup<List<A>> lookup = method -> {
+            // An overriding method's annotations replace those that it inherits.
+            List<A> annotations =
+                    MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).stream(
+                                    annotationType)
+                            .filter(MergedAnnotationPredicates.firstRunOf(MergedAnnotation::getAggregateIndex))
+                            .map(MergedAnnotation::synthesize)
+                            .toList();
+            return annotations.isEmpty() ? null : annotations;
+        };
+        try {
+            return MethodIntrospector.selectMethods(type, lookup);
+        } catch (IllegalStateException | LinkageError e) {
+            // Some library's bean whose methods mention an optional dependency must not stop the application.
+            LoggerFactory.getLogger(AnnotatedMethod.class)
+                    .debug("Cannot look for @{} in {}", annotationType.getSimpleName(), type.getName(), e);
+            return Map.of();
+        }
     }
 
     /** A method, bound to its bean. */

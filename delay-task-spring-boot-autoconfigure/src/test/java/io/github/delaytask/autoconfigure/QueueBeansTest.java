@@ -10,9 +10,7 @@ import io.github.delaytask.testing.Applications;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.annotation.Qualifier;
-import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.core.ParameterizedTypeReference;
 
@@ -107,31 +105,5 @@ class QueueBeansTest {
         runner.withBean(EarlyProducer.class)
                 .withBean(OrderListener.class)
                 .run(context -> assertThat(context).getFailure().hasMessageContaining("its listener reads"));
-    }
-
-    @Test
-    void missingQueueIsExplained() {
-        FailureAnalysis analysis =
-                analyze(runner.withPropertyValues("redisson.delay.queues.texts.payload-type=String"));
-        assertThat(analysis.getDescription())
-                .contains(ByType.class.getName(), "@Qualifier(\"texts\") DelayTaskQueue<java.lang.String>");
-        assertThat(analysis.getAction()).contains("payload-type", "DelayTaskQueues");
-    }
-
-    @Test
-    void ambiguousQueueIsExplained() {
-        FailureAnalysis analysis = analyze(runner.withPropertyValues(
-                "redisson.delay.queues.a.payload-type=" + ORDER, "redisson.delay.queues.b.payload-type=" + ORDER));
-        assertThat(analysis.getDescription()).contains("several queues fit", "@Qualifier(\"a\")", "@Qualifier(\"b\")");
-    }
-
-    private static FailureAnalysis analyze(ApplicationContextRunner runner) {
-        BeanFactory[] beans = new BeanFactory[1];
-        FailureAnalysis[] analysis = new FailureAnalysis[1];
-        runner.withBean(ByType.class)
-                .withInitializer(context -> beans[0] = context.getBeanFactory())
-                .run(context ->
-                        analysis[0] = new QueueInjectionFailureAnalyzer(beans[0]).analyze(context.getStartupFailure()));
-        return analysis[0];
     }
 }

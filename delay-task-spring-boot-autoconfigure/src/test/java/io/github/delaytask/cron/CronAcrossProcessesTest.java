@@ -73,9 +73,15 @@ class CronAcrossProcessesTest {
             List<Run> ofVictim = runs(List.of(victim));
             Run interrupted = ofVictim.get(ofVictim.size() - 1);
             awaitMoreRuns(all, 5);
+            long end = System.currentTimeMillis();
             all.forEach(ChildJvm::kill);
 
-            List<Run> runs = runs(all);
+            List<Run> runs =
+                    runs(all).stream().filter(run -> run.startedAt() <= end).toList();
+            assertThat(runs)
+                    .as("the ticks that waited for the lease")
+                    .map(Run::tick)
+                    .contains(interrupted.tick() + 1000, interrupted.tick() + 2000);
             for (int i = 1; i < runs.size(); i++) {
                 Run before = runs.get(i - 1);
                 Run run = runs.get(i);

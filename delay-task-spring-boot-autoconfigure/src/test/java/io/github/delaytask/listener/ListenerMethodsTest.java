@@ -209,10 +209,12 @@ class ListenerMethodsTest {
                 Scoped.class
             })
     void listenerIsFoundHoweverItIsDeclared(Class<?> declaration) {
-        runner.withUserConfiguration(declaration).run(context -> {
-            send(context, "orders");
-            assertReceived(ORDER);
-        });
+        runner.withUserConfiguration(declaration)
+                .withPropertyValues("redisson.delay.queues.orders.lease=10s")
+                .run(context -> {
+                    send(context, "orders");
+                    assertReceived(ORDER);
+                });
     }
 
     @Test
