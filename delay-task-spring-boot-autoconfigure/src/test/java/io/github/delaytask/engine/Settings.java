@@ -14,6 +14,7 @@ public final class Settings {
     public Duration timeout = Duration.ofMinutes(30);
     public QueueSettings.RateLimit rateLimit;
     public int globalConcurrency;
+    public Duration versionRetention = Duration.ofHours(1);
     public int shards;
 
     public QueueSettings build() {
@@ -26,7 +27,7 @@ public final class Settings {
                 timeout,
                 rateLimit,
                 globalConcurrency,
-                Duration.ofHours(1),
+                versionRetention,
                 1 << 20,
                 shards);
     }
