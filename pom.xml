@@ -66,6 +66,12 @@
 
   <profiles>
     <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- These tools reach into the compiler, so they run only on the JDKs that they know. -->
       <id>lint</id>
       <activation>

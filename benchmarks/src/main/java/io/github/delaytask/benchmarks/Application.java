@@ -1,0 +1,102 @@
+package io.github.delaytask.benchmarks;
+
+import io.github.delaytask.DelayListener;
+import io.github.delaytask.DelayTask;
+import io.github.delaytask.RetryAfterException;
+import java.time.Duration;
+import java.util.List;
+import org.springframework.boot.Banner;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.support.GenericApplicationContext;
+
+/** An ordinary Spring Boot application with listeners. */
+@EnableAutoConfiguration
+class Application {
+
+    static final String QUEUE = "bench";
+
+    /** What the listeners do. */
+    enum Kind {
+        SINGLE,
+        BATCH,
+        FAILING_ONCE,
+        SLOW
+    }
+
+    static ConfigurableApplicationContext start(Kind kind, int queues, Arrivals arrivals, String... properties) {
+        return new SpringApplicationBuilder(Application.class)
+                .bannerMode(Banner.Mode.OFF)
+                .registerShutdownHook(false)
+                // Actuator is on the class path for the one workload that turns it on.
+                .properties("logging.level.root=error", "spring.autoconfigure.exclude=" + METRICS)
+                .properties(properties)
+                .initializers((GenericApplicationContext context) -> {
+                    context.registerBean("names", Names.class, Names::new);
+                    for (int i = 0; i < queues; i++) {
+                        switch (kind) {
+                            case SINGLE -> context.registerBean("l" + i, Single.class, () -> new Single(arrivals));
+                            case BATCH -> context.registerBean(Batch.class, () -> new Batch(arrivals));
+                            case FAILING_ONCE -> context.registerBean(Failing.class, () -> new Failing(arrivals));
+                            case SLOW -> context.registerBean(Slow.class, () -> new Slow(arrivals));
+                        }
+                    }
+                })
+                .run();
+    }
+
+    private static final String METRICS = String.join(
+            ",",
+            "org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAutoConfiguration",
+            "org.springframework.boot.micrometer.metrics.autoconfigure.export.simple.SimpleMetricsExportAutoConfiguration",
+            "org.springframework.boot.micrometer.metrics.autoconfigure.CompositeMeterRegistryAutoConfiguration",
+            "org.springframework.boot.micrometer.observation.autoconfigure.ObservationAutoConfiguration");
+
+    static String queue(int index) {
+        return index == 0 ? QUEUE : QUEUE + index;
+    }
+
+    /** Gives each listener a queue of its own. */
+    public static final class Names {
+        private int next;
+
+        public String next() {
+            return queue(next++);
+        }
+    }
+
+    record Single(Arrivals arrivals) {
+        @DelayListener("#{names.next()}")
+        void run(Payload payload) {
+            arrivals.add(payload.due(), Arrivals.micros());
+        }
+    }
+
+    record Batch(Arrivals arrivals) {
+        @DelayListener(QUEUE)
+        void run(List<Payload> payloads) {
+            payloads.forEach(payload -> arrivals.add(payload.due(), Arrivals.micros()));
+        }
+    }
+
+    record Failing(Arrivals arrivals) {
+        @DelayListener(QUEUE)
+        void run(DelayTask<Payload> task) {
+            if (task.attempt() == 1) {
+                throw new RetryAfterException(Duration.ZERO);
+            }
+            arrivals.add(task.payload().due(), Arrivals.micros());
+        }
+    }
+
+    record Slow(Arrivals arrivals) {
+        static final int MILLIS = 50;
+
+        @DelayListener(value = QUEUE, concurrency = "16")
+        void run(Payload payload) {
+            Clock.sleep(MILLIS);
+            arrivals.add(payload.due(), Arrivals.micros());
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package io.github.delaytask.benchmarks;
+
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.IntStream;
+
+/** When each task was due, in epoch milliseconds, and when it arrived, in microseconds. */
+final class Arrivals {
+
+    private static final int CAPACITY = 200_000;
+
+    private final AtomicLongArray times = new AtomicLongArray(2 * CAPACITY);
+    private final AtomicInteger count = new AtomicInteger();
+
+    static long micros() {
+        Instant now = Instant.now();
+        return now.getEpochSecond() * 1_000_000 + now.getNano() / 1000;
+    }
+
+    void add(long due, long arrived) {
+        int index = count.getAndIncrement();
+        if (index < CAPACITY) {
+            times.lazySet(2 * index, due);
+            times.lazySet(2 * index + 1, arrived);
+        }
+    }
+
+    int count() {
+        return count.get();
+    }
+
+    /** Waits for so many tasks, or until a deadline in epoch milliseconds. */
+    Arrivals await(int expected, long deadline) {
+        do {
+            Clock.sleep(20);
+        } while (count() < expected && System.currentTimeMillis() < deadline);
+        return this;
+    }
+
+    /** Returns tasks a second, from the first due time to the last arrival. */
+    double rate() {
+        long start = indexes().mapToLong(i -> times.get(2 * i)).min().orElseThrow() * 1000;
+        long end = indexes().mapToLong(i -> times.get(2 * i + 1)).max().orElseThrow();
+        return indexes().count() * 1e6 / (double) (end - start);
+    }
+
+    /** Returns a quantile of lateness in milliseconds. */
+    double lateness(double quantile) {
+        long[] sorted = indexes()
+                .mapToLong(i -> times.get(2 * i + 1) - times.get(2 * i) * 1000)
+                .sorted()
+                .toArray();
+        return sorted[(int) Math.round(quantile * (sorted.length - 1))] / 1000.0;
+    }
+
+    private IntStream indexes() {
+        return IntStream.range(0, Math.min(CAPACITY, count())).filter(i -> times.get(2 * i + 1) != 0);
+    }
+}

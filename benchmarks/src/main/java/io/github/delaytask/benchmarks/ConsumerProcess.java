@@ -1,0 +1,49 @@
+package io.github.delaytask.benchmarks;
+
+import io.github.delaytask.testing.ChildJvm;
+import io.github.delaytask.testing.RedisProcess;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A consumer in a JVM of its own, with a heap of 128 MB. */
+final class ConsumerProcess {
+
+    private ConsumerProcess() {}
+
+    static ChildJvm start(RedisProcess redis, Application.Kind kind) {
+        ChildJvm child = ChildJvm.start(List.of("-Xmx128m"), ConsumerProcess.class, redis.address(), kind.name());
+        child.awaitLine("ready");
+        return child;
+    }
+
+    /** Ends a consumer, and returns how many tasks it ran and the most megabytes that a collection left. */
+    static int[] report(ChildJvm child) {
+        child.send("");
+        return Stream.of(child.awaitLine("report").split(" ", -1))
+                .skip(1)
+                .mapToInt(Integer::parseInt)
+                .toArray();
+    }
+
+    public static void main(String[] args) throws IOException {
+        Arrivals arrivals = new Arrivals();
+        long most = 0;
+        try (var context =
+                Application.start(Application.Kind.valueOf(args[1]), 1, arrivals, "redisson.address=" + args[0])) {
+            System.out.println("ready");
+            while (System.in.available() == 0 && context.isActive()) {
+                Clock.sleep(100);
+                long live = ManagementFactory.getMemoryPoolMXBeans().stream()
+                        .filter(pool -> pool.getType() == MemoryType.HEAP
+                                && !pool.getName().contains("Eden"))
+                        .mapToLong(pool -> pool.getUsage().getUsed())
+                        .sum();
+                most = Math.max(most, live);
+            }
+        }
+        System.out.println("report " + arrivals.count() + " " + (most >> 20));
+    }
+}

@@ -1,0 +1,272 @@
+package io.github.delaytask.benchmarks;
+
+import io.github.delaytask.DelayTask;
+import io.github.delaytask.DelayTaskAdmin;
+import io.github.delaytask.DelayTaskQueue;
+import io.github.delaytask.TaskRequest;
+import io.github.delaytask.testing.ChildJvm;
+import io.github.delaytask.testing.ClusterGroup;
+import io.github.delaytask.testing.Patience;
+import io.github.delaytask.testing.RedisProcess;
+import io.github.delaytask.testing.SentinelGroup;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import org.springframework.util.Assert;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** The workloads of features and set-ups, which only this library runs. */
+final class Features {
+
+    private static final int TASKS = 50_000;
+    private static final String DEFAULTS = "redisson.delay.defaults.";
+
+    private final RedisProcess redis;
+    private final Gauges gauges;
+    private final Report report;
+
+    Features(RedisProcess redis, Report report) {
+        this.redis = redis;
+        this.gauges = new Gauges(redis);
+        this.report = report;
+    }
+
+    Map<String, Runnable> workloads() {
+        Map<String, Runnable> workloads = new LinkedHashMap<>();
+        workloads.put("plain", () -> setUp("Single server", "redisson.address=" + redis.address()));
+        workloads.put(
+                "metrics",
+                () -> setUp("Metrics on", "redisson.address=" + redis.address(), "spring.autoconfigure.exclude="));
+        workloads.put("network", () -> {
+            try (SlowLink link = new SlowLink(redis)) {
+                setUp("1 ms of network delay", "redisson.address=" + link.address());
+            }
+        });
+        workloads.put("sentinel", () -> {
+            try (SentinelGroup group = SentinelGroup.start(1)) {
+                setUp("Sentinel, waiting for a replica", group.properties());
+            }
+        });
+        workloads.put("cluster", () -> {
+            try (ClusterGroup group = ClusterGroup.start(3, 0)) {
+                setUp(
+                        "Cluster, 3 shards",
+                        Stream.concat(Stream.of(group.properties()), Stream.of(DEFAULTS + "shards=3"))
+                                .toArray(String[]::new));
+            }
+        });
+        workloads.put(
+                "versions",
+                () -> requests(
+                        "Ids with versions",
+                        TASKS,
+                        task -> task.id("order-" + task.getPayload().id()).version(7)));
+        workloads.put(
+                "replace",
+                () -> with(Application.Kind.SINGLE, ours -> {
+                    long due = SideBySide.later(1)[0];
+                    ours.scheduleAll(TASKS, i -> DelayTasks.request(i, due).id("order-" + i));
+                    add(
+                            "Replacing pending ids in bulk, tasks/s",
+                            ours.scheduleAll(
+                                    TASKS, i -> DelayTasks.request(i, due + 1).id("order-" + i)));
+                }));
+        workloads.put("every", () -> requests("Fixed-rate tasks", TASKS, task -> task.every(Duration.ofHours(1))));
+        workloads.put(
+                "cron",
+                () -> with(
+                        Application.Kind.SINGLE,
+                        ours -> add(
+                                "Cron tasks: schedule in bulk, tasks/s",
+                                ours.scheduleAll(
+                                        TASKS,
+                                        i -> DelayTasks.request(i, 0)
+                                                .cron("0 " + i % 60 + " 9 * * MON", ZoneOffset.UTC)))));
+        workloads.put("large", () -> {
+            String note = "x".repeat(100_000);
+            requests(
+                    "100 KB payloads",
+                    2000,
+                    task -> TaskRequest.of(new Payload(0, task.getPayload().due(), note))
+                            .at(Instant.ofEpochMilli(task.getPayload().due())));
+        });
+        workloads.put("retries", () -> drain("Each task failing once", Application.Kind.FAILING_ONCE, TASKS));
+        workloads.put("limits", () -> {
+            drain(
+                    "Rate limit of 2,000/s",
+                    Application.Kind.SINGLE,
+                    10_000,
+                    DEFAULTS + "rate-limit.permits=200",
+                    DEFAULTS + "rate-limit.per=100ms");
+            drain(
+                    "Rate limit out of reach",
+                    Application.Kind.SINGLE,
+                    TASKS,
+                    DEFAULTS + "rate-limit.permits=1000000",
+                    DEFAULTS + "rate-limit.per=1s");
+            drain("Global concurrency of 8", Application.Kind.SINGLE, TASKS, DEFAULTS + "global-concurrency=8");
+        });
+        workloads.put("transactions", this::transactions);
+        workloads.put("queues", this::manyQueues);
+        workloads.put("scale", () -> {
+            operations(2000);
+            operations(2_000_000);
+        });
+        workloads.put("slow", this::slowListeners);
+        workloads.put("heap", this::smallHeap);
+        return workloads;
+    }
+
+    private void add(String figure, double value) {
+        report.add(figure, Report.OURS, value);
+    }
+
+    private void with(Application.Kind kind, Consumer<DelayTasks> workload, String... properties) {
+        gauges.reset();
+        try (DelayTasks ours = new DelayTasks(redis, kind, properties)) {
+            workload.accept(ours);
+        }
+    }
+
+    private void setUp(String name, String... properties) {
+        gauges.reset();
+        try (DelayTasks ours = new DelayTasks(Application.Kind.SINGLE, properties)) {
+            ours.listen(1);
+            add(name + ": schedule from one thread, tasks/s", ours.scheduleFrom(1, 2000));
+            add(name + ": schedule from 16 threads, tasks/s", ours.scheduleFrom(16, 1000));
+            add(name + ": schedule in bulk, tasks/s", ours.scheduleAll(SideBySide.later(TASKS)));
+            add(
+                    name + ": drain, tasks/s",
+                    SideBySide.run(ours, 2 * TASKS, 50_000, i -> 0).rate());
+        }
+    }
+
+    private void drain(String name, Application.Kind kind, int count, String... properties) {
+        with(
+                kind,
+                ours -> {
+                    ours.listen(1);
+                    add(
+                            name + ": drain, tasks/s",
+                            SideBySide.run(ours, count, 50_000, i -> 0).rate());
+                },
+                properties);
+    }
+
+    private void requests(String name, int count, UnaryOperator<TaskRequest<Payload>> change) {
+        with(Application.Kind.SINGLE, ours -> {
+            ours.listen(1);
+            long due = System.currentTimeMillis() + 2500;
+            add(
+                    name + ": schedule in bulk, tasks/s",
+                    ours.scheduleAll(count, i -> change.apply(DelayTasks.request(i, due))));
+            add(name + ": drain, tasks/s", ours.await(count, due + 30_000).rate());
+            add(name + ": longest command, ms", gauges.longestMillis());
+        });
+    }
+
+    private void transactions() {
+        ThreadLocal<TransactionTemplate> template = ThreadLocal.withInitial(() -> new TransactionTemplate(
+                new DataSourceTransactionManager(new SingleConnectionDataSource("jdbc:h2:mem:", true))));
+        with(Application.Kind.SINGLE, ours -> {
+            DelayTaskQueue<Payload> queue = ours.queue(0);
+            long[] dues = SideBySide.later(TASKS);
+            IntConsumer one =
+                    i -> template.get().executeWithoutResult(status -> queue.schedule(DelayTasks.request(i, dues[i])));
+            add("A transaction for each task, one thread, tasks/s", Clock.rate(1, 3000, one));
+            add("A transaction for each task, 16 threads, tasks/s", Clock.rate(16, 1000, one));
+            add(
+                    "One transaction for all, tasks/s",
+                    TASKS / Clock.seconds(() -> template.get().executeWithoutResult(status -> ours.scheduleAll(dues))));
+            add("Transactions: longest command, ms", gauges.longestMillis());
+        });
+    }
+
+    private void manyQueues() {
+        with(Application.Kind.SINGLE, ours -> {
+            add("Start-up with one listener, in a warm JVM, ms", 1000 * Clock.seconds(() -> ours.listen(1)));
+        });
+        with(Application.Kind.SINGLE, ours -> {
+            add("Start-up with 500 listeners, in a warm JVM, ms", 1000 * Clock.seconds(() -> ours.listen(500)));
+            add("500 queues: threads in the JVM while idle", Thread.activeCount());
+            long due = System.currentTimeMillis() + 2500;
+            for (int queue = 0; queue < 500; queue++) {
+                ours.queue(queue)
+                        .scheduleAll(IntStream.range(0, 200)
+                                .mapToObj(i -> DelayTasks.request(i, due))
+                                .toList());
+            }
+            add("500 queues: drain, tasks/s", ours.await(100_000, due + 30_000).rate());
+        });
+    }
+
+    private void operations(int pending) {
+        with(Application.Kind.SINGLE, ours -> {
+            long due = SideBySide.later(1)[0];
+            for (int from = 0; from < pending; from += 2000) {
+                int first = from;
+                ours.scheduleAll(
+                        2000, i -> DelayTasks.request(i, due + first + i).id("order-" + (first + i)));
+            }
+            DelayTaskQueue<Payload> queue = ours.queue(0);
+            DelayTaskAdmin admin = ours.admin();
+            IntFunction<String> id = i -> "order-" + i * (pending / 2000);
+            Map<String, IntConsumer> calls = new LinkedHashMap<>();
+            calls.put("find", i -> Assert.state(queue.find(id.apply(i)).isPresent(), "A task is missing"));
+            calls.put("reschedule", i -> queue.reschedule(id.apply(i), Instant.ofEpochMilli(due + i * 997L)));
+            calls.put("stats", i -> admin.stats(Application.QUEUE));
+            calls.put("a page of 50", i -> admin.tasks(Application.QUEUE, DelayTask.State.PENDING, pending / 2, 50));
+            calls.put("cancel", i -> queue.cancel(id.apply(i)));
+            String size = String.format(Locale.ROOT, "%,d pending: ", pending);
+            calls.forEach((name, call) -> add(size + name + ", µs", 1e6 / Clock.rate(1, 2000, call)));
+            add(size + "longest command, ms", gauges.longestMillis());
+        });
+    }
+
+    private void slowListeners() {
+        int count = 3200;
+        with(Application.Kind.SINGLE, ours -> {
+            try (ChildJvm first = ConsumerProcess.start(redis, Application.Kind.SLOW);
+                    ChildJvm second = ConsumerProcess.start(redis, Application.Kind.SLOW)) {
+                double seconds = Clock.seconds(() -> {
+                    ours.scheduleAll(new long[count]);
+                    awaitDrained(ours);
+                });
+                add(
+                        "50 ms listener, 2 processes of 16 slots: percent of the ideal rate",
+                        100 * count * (Application.Slow.MILLIS / 1000.0) / 32 / seconds);
+                add(
+                        "50 ms listener: percent run by the busier process",
+                        100.0 * Math.max(ConsumerProcess.report(first)[0], ConsumerProcess.report(second)[0]) / count);
+            }
+        });
+    }
+
+    private void smallHeap() {
+        with(Application.Kind.SINGLE, ours -> {
+            for (int i = 0; i < 10; i++) {
+                ours.scheduleAll(new long[100_000]);
+            }
+            try (ChildJvm consumer = ConsumerProcess.start(redis, Application.Kind.SINGLE)) {
+                awaitDrained(ours);
+                add("Most live heap while a 128 MB consumer drains 1,000,000, MB", ConsumerProcess.report(consumer)[1]);
+            }
+        });
+    }
+
+    private static void awaitDrained(DelayTasks ours) {
+        Patience.awaiting("the queue to drain")
+                .until(() -> ours.admin().stats(Application.QUEUE), stats -> stats.pending() + stats.running() == 0);
+    }
+}

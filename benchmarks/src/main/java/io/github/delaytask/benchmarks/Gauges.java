@@ -1,0 +1,42 @@
+package io.github.delaytask.benchmarks;
+
+import io.github.delaytask.testing.RedisProcess;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads Redis's own counters. */
+record Gauges(RedisProcess redis) {
+
+    /** Empties the server and its log of slow commands. */
+    void reset() {
+        redis.command("FLUSHALL");
+        redis.command("CONFIG", "SET", "slowlog-log-slower-than", "1000");
+        redis.command("CONFIG", "SET", "slowlog-max-len", "10000");
+        redis.command("SLOWLOG", "RESET");
+        System.gc();
+    }
+
+    double cpuMicros() {
+        return (info("used_cpu_sys") + info("used_cpu_user")) * 1e6;
+    }
+
+    double info(String field) {
+        Matcher value = Pattern.compile("(?m)^" + field + ":([\\d.]+)").matcher(redis.text("INFO"));
+        if (!value.find()) {
+            throw new IllegalStateException("Redis does not report " + field);
+        }
+        return Double.parseDouble(value.group(1));
+    }
+
+    /** Returns the longest command since the reset, or 1 ms if none was longer. */
+    double longestMillis() {
+        List<?> entries = (List<?>) Objects.requireNonNull(redis.command("SLOWLOG", "GET", "10000"));
+        return entries.stream()
+                        .mapToLong(entry -> (Long) ((List<?>) entry).get(2))
+                        .max()
+                        .orElse(1000)
+                / 1000.0;
+    }
+}

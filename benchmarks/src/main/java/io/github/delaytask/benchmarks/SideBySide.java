@@ -1,0 +1,162 @@
+package io.github.delaytask.benchmarks;
+
+import io.github.delaytask.testing.RedisProcess;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.BiConsumer;
+import java.util.function.IntToLongFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** The workloads that every contender runs in turn, on one Redis. */
+final class SideBySide {
+
+    private static final int TASKS = 100_000;
+    private static final int BACKLOG = 200_000;
+    private static final int SPREAD_MILLIS = 100;
+    /** A peer that has not drained by then is rated on what it has. */
+    private static final int DRAIN_MILLIS = 8000;
+
+    private final RedisProcess redis;
+    private final Gauges gauges;
+    private final Report report;
+    private final Map<String, Supplier<Contender>> contenders = new LinkedHashMap<>();
+
+    SideBySide(RedisProcess redis, Report report, Map<String, Supplier<Contender>> peers) {
+        this.redis = redis;
+        this.gauges = new Gauges(redis);
+        this.report = report;
+        contenders.put(Report.OURS, () -> new DelayTasks(redis, Application.Kind.SINGLE));
+        contenders.putAll(peers);
+    }
+
+    Map<String, Runnable> workloads() {
+        List<Integer> shuffled =
+                new ArrayList<>(IntStream.range(0, TASKS).boxed().toList());
+        Collections.shuffle(shuffled, new Random(1));
+        IntToLongFunction inOrder = i -> (long) i * SPREAD_MILLIS / TASKS;
+        IntToLongFunction anyOrder = i -> inOrder.applyAsLong(shuffled.get(i));
+        Map<String, Runnable> workloads = new LinkedHashMap<>();
+        workloads.put("in-order", () -> drain("in order", inOrder, 0));
+        workloads.put("shuffled", () -> drain("shuffled", anyOrder, 0));
+        workloads.put("one-instant", () -> drain("at one instant", i -> 0, 0));
+        workloads.put("backlog", () -> drain("shuffled, behind 200,000", anyOrder, BACKLOG));
+        workloads.put("bulk", this::bulk);
+        workloads.put("threads", () -> callers("16 threads", 16, 4000));
+        workloads.put("one-thread", () -> callers("one thread", 1, 15_000));
+        workloads.put("lateness", () -> lateness("1,000/s", 5000, 1));
+        workloads.put("trickle", () -> lateness("1/s", 8, 1000));
+        workloads.put("idle", this::idle);
+        return workloads;
+    }
+
+    static long[] later(int count) {
+        long start = System.currentTimeMillis() + Contender.HOUR_MILLIS;
+        return LongStream.range(start, start + count).toArray();
+    }
+
+    /** Schedules tasks to fall due once all are stored, going by the contender's rate, and waits for them. */
+    static Arrivals run(Contender contender, int count, double schedulingRate, IntToLongFunction offset) {
+        long start = System.currentTimeMillis() + 500 + (long) (count * 1000.0 / schedulingRate);
+        contender.scheduleAll(IntStream.range(0, count)
+                .mapToLong(i -> start + offset.applyAsLong(i))
+                .toArray());
+        if (System.currentTimeMillis() > start) {
+            System.err.println("Scheduling ran into the due times, which lowers one sample");
+        }
+        return contender.await(count, start + offset.applyAsLong(count - 1) + DRAIN_MILLIS);
+    }
+
+    private void each(BiConsumer<String, Contender> workload) {
+        contenders.forEach((name, opener) -> {
+            gauges.reset();
+            try (Contender contender = opener.get()) {
+                workload.accept(name, contender);
+            }
+        });
+    }
+
+    private void drain(String order, IntToLongFunction offset, int backlog) {
+        String figure = "Drain " + order;
+        each((name, contender) -> {
+            double rate = drain(contender, offset, backlog, name.equals(Report.OURS) ? 70_000 : 15_000, name, figure);
+            report.add(figure + ", tasks/s", name, rate);
+            if (!name.equals(Report.OURS)) {
+                report.add(figure + ", our batch listener, tasks/s", name, rate);
+            }
+            report.add(figure + ": longest command, ms", name, gauges.longestMillis());
+        });
+        gauges.reset();
+        try (Contender batch = new DelayTasks(redis, Application.Kind.BATCH)) {
+            report.add(
+                    figure + ", our batch listener, tasks/s",
+                    Report.OURS,
+                    drain(batch, offset, backlog, 70_000, null, figure));
+        }
+    }
+
+    private double drain(
+            Contender contender,
+            IntToLongFunction offset,
+            int backlog,
+            double schedulingRate,
+            @Nullable String name,
+            String figure) {
+        contender.listen(1);
+        contender.scheduleAll(later(backlog));
+        double cpu = gauges.cpuMicros();
+        Arrivals arrivals = run(contender, TASKS, schedulingRate, offset);
+        if (name != null && arrivals.count() == TASKS) {
+            report.add(figure + ": Redis CPU to schedule and run a task, µs", name, (gauges.cpuMicros() - cpu) / TASKS);
+        }
+        return arrivals.rate();
+    }
+
+    private void bulk() {
+        each((name, contender) -> {
+            double memory = gauges.info("used_memory");
+            double rate = contender.scheduleAll(later(BACKLOG));
+            report.add("Schedule in bulk, tasks/s", name, rate);
+            report.add("Schedule in bulk: longest command, ms", name, gauges.longestMillis());
+            // Redis gives back its buffers and finishes growing its tables in the background.
+            Clock.sleep(1000);
+            report.add("Memory for a pending task, bytes", name, (gauges.info("used_memory") - memory) / BACKLOG);
+            if (contender instanceof DelayTasks ours) {
+                gauges.reset();
+                rate = ours.scheduleAsync(later(BACKLOG));
+            }
+            report.add("Schedule with our scheduleAsync from one thread, tasks/s", name, rate);
+        });
+    }
+
+    private void callers(String who, int callers, int each) {
+        each((name, contender) ->
+                report.add("Schedule from " + who + ", tasks/s", name, contender.scheduleFrom(callers, each)));
+    }
+
+    private void lateness(String load, int count, long gapMillis) {
+        each((name, contender) -> {
+            contender.listen(1);
+            Arrivals arrivals = run(contender, count, 5000, i -> i * gapMillis);
+            report.add("Lateness at " + load + ", p50, ms", name, arrivals.lateness(0.5));
+            report.add("Lateness at " + load + ", p99, ms", name, arrivals.lateness(0.99));
+        });
+    }
+
+    private void idle() {
+        each((name, contender) -> {
+            contender.listen(10);
+            Clock.sleep(1000);
+            double commands = gauges.info("total_commands_processed");
+            Clock.sleep(10_000);
+            report.add(
+                    "Idle with 10 queues, commands/s", name, (gauges.info("total_commands_processed") - commands) / 10);
+        });
+    }
+}
