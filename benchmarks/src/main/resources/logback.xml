@@ -4,6 +4,8 @@
       <pattern>%level %logger{0}: %msg%n</pattern>
     </encoder>
   </appender>
+  <!-- Says at each use that RDelayedQueue is deprecated. -->
+  <logger name="org.redisson.Redisson" level="OFF"/>
   <root level="ERROR">
     <appender-ref ref="console"/>
   </root>

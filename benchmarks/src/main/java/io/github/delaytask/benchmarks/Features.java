@@ -12,7 +12,6 @@ import io.github.delaytask.testing.SentinelGroup;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
-import org.springframework.util.Assert;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -25,6 +24,7 @@ import java.util.stream.Stream;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.Assert;
 
 /** The workloads of features and set-ups, which only this library runs. */
 final class Features {
@@ -148,7 +148,7 @@ final class Features {
             add(name + ": schedule in bulk, tasks/s", ours.scheduleAll(SideBySide.later(TASKS)));
             add(
                     name + ": drain, tasks/s",
-                    SideBySide.run(ours, 2 * TASKS, 50_000, i -> 0).rate());
+                    SideBySide.run(ours, 2 * TASKS, 3000, i -> 0).rate());
         }
     }
 
@@ -159,7 +159,7 @@ final class Features {
                     ours.listen(1);
                     add(
                             name + ": drain, tasks/s",
-                            SideBySide.run(ours, count, 50_000, i -> 0).rate());
+                            SideBySide.run(ours, count, 3000, i -> 0).rate());
                 },
                 properties);
     }

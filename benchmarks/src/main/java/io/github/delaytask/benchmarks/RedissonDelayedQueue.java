@@ -63,7 +63,9 @@ final class RedissonDelayedQueue implements Contender {
                     for (int from = 0; from < dues.length; from += 500) {
                         IntStream.range(from, Math.min(dues.length, from + 500))
                                 .mapToObj(i -> delayed.offerAsync(
-                                        json(i, dues[i]), dues[i] - System.currentTimeMillis(), TimeUnit.MILLISECONDS))
+                                        json(i, dues[i]),
+                                        Math.max(0, dues[i] - System.currentTimeMillis()),
+                                        TimeUnit.MILLISECONDS))
                                 .toList()
                                 .forEach(future -> future.toCompletableFuture().join());
                     }

@@ -12,7 +12,6 @@ import java.util.function.IntToLongFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /** The workloads that every contender runs in turn, on one Redis. */
 final class SideBySide {
@@ -21,7 +20,7 @@ final class SideBySide {
     private static final int BACKLOG = 200_000;
     private static final int SPREAD_MILLIS = 100;
     /** A peer that has not drained by then is rated on what it has. */
-    private static final int DRAIN_MILLIS = 8000;
+    private static final int DRAIN_MILLIS = 10_000;
 
     private final RedisProcess redis;
     private final Gauges gauges;
@@ -61,17 +60,21 @@ final class SideBySide {
         return LongStream.range(start, start + count).toArray();
     }
 
-    /** Schedules tasks to fall due once all are stored, going by the contender's rate, and waits for them. */
-    static Arrivals run(Contender contender, int count, double schedulingRate, IntToLongFunction offset) {
-        long start = System.currentTimeMillis() + 500 + (long) (count * 1000.0 / schedulingRate);
+    /** Schedules tasks to fall due after a lead, and waits for them. */
+    static Arrivals run(Contender contender, int count, long leadMillis, IntToLongFunction offset) {
+        long start = System.currentTimeMillis() + leadMillis;
         contender.scheduleAll(IntStream.range(0, count)
                 .mapToLong(i -> start + offset.applyAsLong(i))
                 .toArray());
         if (System.currentTimeMillis() > start) {
-            System.err.println("Scheduling ran into the due times, which lowers one sample");
+            throw new LeadTooShort();
         }
         return contender.await(count, start + offset.applyAsLong(count - 1) + DRAIN_MILLIS);
     }
+
+    /** Scheduling ran into the due times, which would lower the sample. */
+    @SuppressWarnings("serial")
+    private static final class LeadTooShort extends RuntimeException {}
 
     private void each(BiConsumer<String, Contender> workload) {
         contenders.forEach((name, opener) -> {
@@ -82,40 +85,34 @@ final class SideBySide {
         });
     }
 
+    private record Drain(double rate, double cpuMicros, double longestMillis) {}
+
     private void drain(String order, IntToLongFunction offset, int backlog) {
         String figure = "Drain " + order;
-        each((name, contender) -> {
-            double rate = drain(contender, offset, backlog, name.equals(Report.OURS) ? 70_000 : 15_000, name, figure);
-            report.add(figure + ", tasks/s", name, rate);
-            if (!name.equals(Report.OURS)) {
-                report.add(figure + ", our batch listener, tasks/s", name, rate);
-            }
-            report.add(figure + ": longest command, ms", name, gauges.longestMillis());
+        contenders.forEach((name, opener) -> {
+            boolean ours = name.equals(Report.OURS);
+            Drain drain = drain(opener, offset, backlog, ours ? 1500 : 8000);
+            Drain batch =
+                    ours ? drain(() -> new DelayTasks(redis, Application.Kind.BATCH), offset, backlog, 1500) : drain;
+            report.add(figure + ", tasks/s", name, drain.rate);
+            report.add(figure + ", with our batch listener, tasks/s", name, batch.rate);
+            report.add(figure + ": Redis CPU to schedule and run a task, µs", name, drain.cpuMicros);
+            report.add(figure + ": longest command, ms", name, Math.max(drain.longestMillis, batch.longestMillis));
         });
-        gauges.reset();
-        try (Contender batch = new DelayTasks(redis, Application.Kind.BATCH)) {
-            report.add(
-                    figure + ", our batch listener, tasks/s",
-                    Report.OURS,
-                    drain(batch, offset, backlog, 70_000, null, figure));
-        }
     }
 
-    private double drain(
-            Contender contender,
-            IntToLongFunction offset,
-            int backlog,
-            double schedulingRate,
-            @Nullable String name,
-            String figure) {
-        contender.listen(1);
-        contender.scheduleAll(later(backlog));
-        double cpu = gauges.cpuMicros();
-        Arrivals arrivals = run(contender, TASKS, schedulingRate, offset);
-        if (name != null && arrivals.count() == TASKS) {
-            report.add(figure + ": Redis CPU to schedule and run a task, µs", name, (gauges.cpuMicros() - cpu) / TASKS);
+    private Drain drain(Supplier<Contender> opener, IntToLongFunction offset, int backlog, long leadMillis) {
+        gauges.reset();
+        try (Contender contender = opener.get()) {
+            contender.listen(1);
+            contender.scheduleAll(later(backlog));
+            double cpu = gauges.cpuMicros();
+            Arrivals arrivals = run(contender, TASKS, leadMillis, offset);
+            cpu = arrivals.count() == TASKS ? (gauges.cpuMicros() - cpu) / TASKS : Double.NaN;
+            return new Drain(arrivals.rate(), cpu, gauges.longestMillis());
+        } catch (LeadTooShort e) {
+            return drain(opener, offset, backlog, leadMillis * 3 / 2);
         }
-        return arrivals.rate();
     }
 
     private void bulk() {
@@ -143,7 +140,7 @@ final class SideBySide {
     private void lateness(String load, int count, long gapMillis) {
         each((name, contender) -> {
             contender.listen(1);
-            Arrivals arrivals = run(contender, count, 5000, i -> i * gapMillis);
+            Arrivals arrivals = run(contender, count, 1500, i -> i * gapMillis);
             report.add("Lateness at " + load + ", p50, ms", name, arrivals.lateness(0.5));
             report.add("Lateness at " + load + ", p99, ms", name, arrivals.lateness(0.99));
         });
