@@ -80,9 +80,9 @@ final class ConfiguredQueues implements QueueConfiguration {
         return names;
     }
 
-    /** Returns all properties of a queue, with defaults filled in. */
+    /** Returns all properties of a queue, with defaults filled in. This does not count as a use of its name. */
     DelayTaskProperties.Queue properties(String queue) {
-        return use(queue).queue();
+        return values(queue).queue();
     }
 
     /** Returns the keys that no queue, listener or job has asked for so far. */

@@ -1,0 +1,61 @@
+package io.github.delaytask.legacy;
+
+import io.github.delaytask.store.Stores;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.redisson.api.RedissonClient;
+import org.springframework.context.SmartLifecycle;
+
+/** Runs the imports for as long as the application does, since old instances may go on offering. */
+public final class Importers implements SmartLifecycle {
+
+    private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
+
+    private final RedissonClient client;
+    private final String namespace;
+    private final List<Import> imports;
+    private @Nullable ScheduledExecutorService threads;
+
+    public Importers(RedissonClient client, String namespace, List<Import> imports) {
+        this.client = client;
+        this.namespace = namespace;
+        this.imports = imports;
+    }
+
+    @Override
+    public synchronized void start() {
+        ScheduledExecutorService pool = Executors.newScheduledThreadPool(imports.size(), Stores.threads("import"));
+        threads = pool;
+        for (Import job : imports) {
+            Importer importer = new Importer(job, new OldQueue(client, job.from(), namespace));
+            var unused = pool.scheduleWithFixedDelay(
+                    () -> importer.drain(pool::isShutdown), 0, POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+        }
+    }
+
+    /** Lets the current batches finish, so that no other importer has to wait for their leases to end. */
+    @Override
+    public synchronized void stop() {
+        if (threads == null) {
+            return;
+        }
+        threads.shutdown();
+        try {
+            threads.awaitTermination(STOP_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        threads.shutdownNow();
+        threads = null;
+    }
+
+    @Override
+    public synchronized boolean isRunning() {
+        return threads != null;
+    }
+}

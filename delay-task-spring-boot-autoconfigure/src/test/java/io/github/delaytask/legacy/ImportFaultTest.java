@@ -1,0 +1,162 @@
+package io.github.delaytask.legacy;
+
+import static io.github.delaytask.testing.Patience.awaiting;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.delaytask.DelayTaskQueues;
+import io.github.delaytask.TaskRequest;
+import io.github.delaytask.testing.FaultProxy;
+import io.github.delaytask.testing.RedisProcess;
+import io.github.delaytask.testing.TestRedis;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.redisson.Redisson;
+import org.redisson.api.RDelayedQueue;
+import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
+import org.springframework.boot.test.system.CapturedOutput;
+
+@SuppressWarnings("deprecation") // RDelayedQueue is what there is to import.
+class ImportFaultTest extends ImportCase {
+
+    /** For the figures in the manual, run with {@code -Dimport.entries=200000}. */
+    private static final int BACKLOG = Integer.getInteger("import.entries", 10_000);
+
+    @AutoClose
+    private final RedisProcess server = RedisProcess.start();
+
+    @AutoClose("shutdown")
+    private final RedissonClient client = Redisson.create(TestRedis.configFor(server.address()));
+
+    @Test
+    void anotherImporterFinishesTheBatchOfOneThatDiedWithoutRunningATaskTwice() throws Exception {
+        client.getQueue(from).addAll(List.of("scheduled and run", "only taken"));
+        OldQueue.Batch batch = new OldQueue(client, from, namespace).take();
+        assertThat(new OldQueue(client, from, namespace).take().name()).isNull();
+        TaskRequest<Object> first =
+                batch.entries().get(0).toRequest(client.getConfig().getCodec());
+
+        application(client).run(context -> {
+            context.getBean(DelayTaskQueues.class)
+                    .get("reminders", Object.class)
+                    .schedule(first);
+            inbox.await("scheduled and run");
+            awaitIdle(context);
+            endLease(batch);
+
+            awaitImported(client);
+            awaitIdle(context);
+        });
+
+        assertThat(inbox.payloads()).containsExactly("scheduled and run", "only taken");
+    }
+
+    @Test
+    void aLateFinishLeavesTheNextBatchAlone() throws Exception {
+        OldQueue slow = new OldQueue(client, from, namespace);
+        OldQueue quick = new OldQueue(client, from, namespace);
+        client.getQueue(from).add("first");
+        OldQueue.Batch first = slow.take();
+        endLease(first);
+        quick.finish(quick.take().name(), List.of());
+        client.getQueue(from).add("second");
+        OldQueue.Batch second = quick.take();
+
+        slow.finish(first.name(), List.of(new Rejection(first.entries().get(0), "late")));
+
+        assertThat(quick.take()).isEqualTo(second);
+        assertThat(second.entries()).hasSize(1).doesNotContainAnyElementsOf(first.entries());
+        assertThat(rejected(client)).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\r\n10000\r\n", "\r\nimport-"})
+    void aScriptThatIsSentAgainHasItsEffectOnce(String argumentOfTakeOrFinish) {
+        try (FaultProxy proxy = FaultProxy.to(server)) {
+            Config config = TestRedis.configFor(proxy.address());
+            config.useSingleServer().setTimeout(500);
+            RedissonClient flaky = Redisson.create(config);
+            client.getQueue(from).add("loads the scripts");
+            application(flaky, String.class).run(context -> awaitImported(client));
+            client.getQueue(from).addAll(List.of("same", 42, "same"));
+            FaultProxy.Fault fault = proxy.dropNextReply(
+                    request -> request.contains("import-held") && request.contains(argumentOfTakeOrFinish));
+
+            application(flaky, String.class).run(context -> {
+                fault.awaitHit();
+                awaitImported(client);
+                awaitIdle(context);
+            });
+            flaky.shutdown();
+        }
+
+        assertThat(inbox.payloads()).containsExactlyInAnyOrder("loads the scripts", "same", "same");
+        assertThat(rejected(client)).isOne();
+    }
+
+    @Test
+    void aFullRedisKeepsTheEntriesUntilThereIsRoom(CapturedOutput output) {
+        application(client, String.class).run(context -> {
+            Importers importers = context.getBean(Importers.class);
+            importers.stop();
+            client.getQueue(from).addAll(List.of("one", "two"));
+            server.command("CONFIG", "SET", "maxmemory", "1");
+            importers.start();
+            awaiting("the warning").until(() -> output.getAll().contains("is held up"));
+
+            server.command("CONFIG", "SET", "maxmemory", "0");
+
+            inbox.await("one", "two");
+        });
+    }
+
+    @Test
+    void aBatchOfLargeEntriesIsBoundedInBytes() throws Exception {
+        IntStream.range(0, 5).forEach(i -> client.getQueue(from).add("x".repeat(300_000)));
+
+        assertThat(new OldQueue(client, from, namespace).take().entries()).hasSize(2);
+    }
+
+    @Test
+    void twoImportersMoveAShuffledBacklogWithoutScanningIt(CapturedOutput output) {
+        RDelayedQueue<Reminder> old = delayed(client);
+        Random random = new Random(1);
+        List<CompletableFuture<Void>> offers = new ArrayList<>();
+        for (int i = 0; i < BACKLOG; i++) {
+            offers.add(old.offerAsync(new Reminder(i, "Pay"), 3_600_000L + random.nextInt(86_400_000), MILLISECONDS)
+                    .toCompletableFuture());
+            offers.get(Math.max(0, i - 8)).join();
+        }
+        offers.forEach(CompletableFuture::join);
+        server.command("CONFIG", "SET", "slowlog-log-slower-than", "500");
+        server.command("CONFIG", "SET", "slowlog-max-len", "10000");
+        server.command("SLOWLOG", "RESET");
+        long start = System.nanoTime();
+
+        application(client, Reminder.class)
+                .run(first -> application(client, Reminder.class).run(second -> {
+                    awaitImported(client);
+                    assertThat(stats(first).pending()).isEqualTo(BACKLOG);
+                }));
+
+        assertThat(server.text("INFO", "commandstats")).doesNotContain("cmdstat_lrem");
+        assertThat(output).containsPattern("into queue 'reminders': \\d+ imported by this process, [1-9]\\d+ left");
+        long millis = (System.nanoTime() - start) / 1_000_000;
+        LongSummaryStatistics slow = ((List<?>) server.command("SLOWLOG", "GET", "10000"))
+                .stream().mapToLong(line -> (Long) ((List<?>) line).get(2)).summaryStatistics();
+        System.out.printf("%d entries in %d ms; microseconds of commands above 500: %s%n", BACKLOG, millis, slow);
+    }
+
+    private void endLease(OldQueue.Batch batch) {
+        server.command("LSET", key(namespace + ":import-held"), "0", batch.name() + "|gone|1");
+    }
+}
