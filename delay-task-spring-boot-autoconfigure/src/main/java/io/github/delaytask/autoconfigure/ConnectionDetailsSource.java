@@ -1,6 +1,7 @@
 package io.github.delaytask.autoconfigure;
 
 import io.github.delaytask.autoconfigure.RedisTarget.Servers;
+import io.github.delaytask.listener.SetupException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -90,7 +91,7 @@ interface ConnectionDetailsSource {
             }
             var single = details.getStandalone();
             if (single == null) {
-                throw new RedisSetupException(
+                throw new SetupException(
                         "The Redis connection details name no single server, sentinels or cluster.",
                         "Give the master as their standalone server, or declare a RedissonClient bean.");
             }

@@ -1,5 +1,6 @@
 package io.github.delaytask.autoconfigure;
 
+import io.github.delaytask.listener.SetupException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +60,7 @@ final class EvictionCheck implements SmartInitializingSingleton {
         String policy = memory.getOrDefault("maxmemory_policy", "");
         // A managed service may hide its limit, but always has one.
         if (policy.startsWith("allkeys-") && !"0".equals(memory.get("maxmemory"))) {
-            throw new RedisSetupException(
+            throw new SetupException(
                     "Redis at " + server + " has a maxmemory limit and the maxmemory-policy " + policy
                             + ", so it would silently drop tasks when its memory is full.",
                     "Set its maxmemory-policy to noeviction or a volatile-* policy, or use another Redis for tasks."

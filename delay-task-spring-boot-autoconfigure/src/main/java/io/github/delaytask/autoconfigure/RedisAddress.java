@@ -2,6 +2,7 @@ package io.github.delaytask.autoconfigure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.delaytask.listener.SetupException;
 import java.net.URLDecoder;
 import java.util.List;
 import java.util.Locale;
@@ -59,7 +60,7 @@ record RedisAddress(
         }
         int port = parts.group("port") == null ? defaultPort : Integer.parseInt(parts.group("port"));
         if (port < 1 || port > 65_535) {
-            throw new RedisSetupException(property + " has a port out of range.", "Use one from 1 to 65535.");
+            throw new SetupException(property + " has a port out of range.", "Use one from 1 to 65535.");
         }
         return new RedisAddress(
                 parts.group("tls") != null,
@@ -80,18 +81,18 @@ record RedisAddress(
     }
 
     /** Does not quote the text: what could not be read may hold a password anywhere. */
-    private static RedisSetupException unreadable(String property, String text) {
+    private static SetupException unreadable(String property, String text) {
         if (text.contains("${")) {
-            return new RedisSetupException(
+            return new SetupException(
                     property + " holds a placeholder that has no value.",
                     "Set the property or environment variable that it names.");
         }
         if (text.substring(text.lastIndexOf('@') + 1).contains(",")) {
-            return new RedisSetupException(
+            return new SetupException(
                     property + " takes one address, but holds several.",
                     "List several under redisson.cluster-addresses or redisson.sentinel-addresses.");
         }
-        return new RedisSetupException(
+        return new SetupException(
                 property + " holds something that is not a Redis address.",
                 "Write host, host:port or redis://user:password@host:port/database, with rediss:// for TLS, an IPv6"
                         + " address in [brackets], and no ?options.");

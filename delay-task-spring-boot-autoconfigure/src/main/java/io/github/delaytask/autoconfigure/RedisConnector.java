@@ -1,6 +1,7 @@
 package io.github.delaytask.autoconfigure;
 
 import io.github.delaytask.autoconfigure.RedisTarget.Mode;
+import io.github.delaytask.listener.SetupException;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -54,13 +55,13 @@ final class RedisConnector {
                 .collect(Collectors.joining(" "));
     }
 
-    private static RedisSetupException explain(RedisTarget target, RuntimeException failure) {
+    private static SetupException explain(RedisTarget target, RuntimeException failure) {
         Throwable root = NestedExceptionUtils.getMostSpecificCause(failure);
         // Redisson appends the channel and the command to the server's own words.
         String reason = Objects.requireNonNullElse(
                         root.getMessage(), root.getClass().getSimpleName())
                 .replaceFirst("(?s)[.!? ]*( channel: .*)?$", "");
-        return new RedisSetupException(
+        return new SetupException(
                 "Could not connect to " + target + " as " + target.login() + ": " + reason + ".",
                 remedy(target, causes(failure)),
                 failure);

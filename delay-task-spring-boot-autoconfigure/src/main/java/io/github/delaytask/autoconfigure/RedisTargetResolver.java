@@ -6,6 +6,7 @@ import static io.github.delaytask.autoconfigure.RedisAddress.DEFAULT_SENTINEL_PO
 
 import io.github.delaytask.autoconfigure.RedisTarget.Mode;
 import io.github.delaytask.autoconfigure.RedisTarget.Servers;
+import io.github.delaytask.listener.SetupException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +54,7 @@ final class RedisTargetResolver {
         given.put("redisson.cluster-addresses", Servers.cluster(nodes));
         given.values().removeIf(servers -> servers.addresses().isEmpty());
         if (given.size() > 1) {
-            throw new RedisSetupException(
+            throw new SetupException(
                     String.join(" and ", given.keySet()) + " are set together, and each chooses a different mode.",
                     "Keep one. To switch off one that another profile sets, give it an empty value.");
         }
@@ -87,7 +88,7 @@ final class RedisTargetResolver {
     private static void requireAgreement(
             String property, String setting, @Nullable Object one, @Nullable Object other) {
         if (one != null && other != null && !one.equals(other)) {
-            throw new RedisSetupException(
+            throw new SetupException(
                     "The " + setting + " in " + property + " differs from redisson." + setting
                             + ", or from that of another address.",
                     "Give it in one place.");
@@ -121,14 +122,14 @@ final class RedisTargetResolver {
         boolean named = StringUtils.hasText(properties.masterName());
         if (base.mode() != Mode.SENTINEL) {
             if (named && fromOwnAddresses().isEmpty()) {
-                throw new RedisSetupException(
+                throw new SetupException(
                         "redisson.master-name is set, but no sentinels are.",
                         "Set redisson.sentinel-addresses, or remove the name.");
             }
             return base;
         }
         if (!named && base.masterName().isEmpty()) {
-            throw new RedisSetupException(
+            throw new SetupException(
                     "Sentinels are configured without the name of a master.",
                     "Set redisson.master-name to the name after 'sentinel monitor' in their configuration.");
         }
@@ -144,7 +145,7 @@ final class RedisTargetResolver {
                 .orElse(target);
         boolean sameLogin = retired.login().orElse(target.login()).equals(target.login());
         if (!retired.isSameDatabaseAs(target) || !sameLogin) {
-            throw new RedisSetupException(
+            throw new SetupException(
                     "Spring Boot no longer reads spring.redis.*, which names " + retired
                             + (sameLogin ? "" : " and another login") + ". Tasks would go to " + target + ".",
                     "Rename spring.redis.* to spring.data.redis.*, or remove it.");
@@ -164,7 +165,7 @@ final class RedisTargetResolver {
         try {
             return StringUtils.hasText(name) ? bundles.getBundle(name.strip()) : null;
         } catch (NoSuchSslBundleException e) {
-            throw new RedisSetupException(
+            throw new SetupException(
                     property + " names the SSL bundle '" + name + "', which does not exist.",
                     "Define it under spring.ssl.bundle.pem or spring.ssl.bundle.jks.",
                     e);

@@ -1,5 +1,6 @@
 package io.github.delaytask.autoconfigure;
 
+import io.github.delaytask.listener.SetupException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.IntConsumer;
@@ -102,7 +103,7 @@ final class RedissonConfigFactory {
         String name = properties.clientName();
         if (StringUtils.hasText(name)) {
             if (!name.strip().matches("[!-~]+")) {
-                throw new RedisSetupException(
+                throw new SetupException(
                         "redisson.client-name is '" + name + "', which Redis would refuse.",
                         "Use printable ASCII characters and no spaces.");
             }
@@ -142,7 +143,7 @@ final class RedissonConfigFactory {
         int idle = Objects.requireNonNullElse(
                 properties.connectionMinimumIdleSize(), Math.min(DEFAULT_MINIMUM_IDLE, poolSize));
         if (idle > poolSize) {
-            throw new RedisSetupException(
+            throw new SetupException(
                     "redisson.connection-minimum-idle-size is " + idle + ", but redisson." + poolProperty + " is only "
                             + poolSize + ".",
                     "Lower the one or raise the other.");
@@ -152,14 +153,14 @@ final class RedissonConfigFactory {
 
     private static int atLeast(int least, String property, int value) {
         if (value < least) {
-            throw new RedisSetupException("redisson." + property + " is " + value + ".", "Use at least " + least + ".");
+            throw new SetupException("redisson." + property + " is " + value + ".", "Use at least " + least + ".");
         }
         return value;
     }
 
     private static int millis(Duration least, String property, Duration value) {
         if (value.compareTo(least) < 0 || value.compareTo(LONGEST) > 0) {
-            throw new RedisSetupException(
+            throw new SetupException(
                     "redisson." + property + " is " + DurationStyle.SIMPLE.print(value) + ", but must be between "
                             + DurationStyle.SIMPLE.print(least) + " and " + LONGEST.toDays() + " days.",
                     "A number without a unit is in milliseconds: write 30s for thirty seconds.");

@@ -5,6 +5,7 @@ import static io.github.delaytask.autoconfigure.RedisAddress.DEFAULT_PORT;
 import static io.github.delaytask.autoconfigure.RedisAddress.DEFAULT_SENTINEL_PORT;
 
 import io.github.delaytask.autoconfigure.RedisTarget.Servers;
+import io.github.delaytask.listener.SetupException;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +65,7 @@ record SpringRedisProperties(
             return Servers.cluster(nodes);
         }
         if (!masterreplica.nodes().isEmpty()) {
-            throw new RedisSetupException(
+            throw new SetupException(
                     prefix + ".masterreplica.nodes does not say which server is the master.",
                     "Set redisson.address to the master.");
         }

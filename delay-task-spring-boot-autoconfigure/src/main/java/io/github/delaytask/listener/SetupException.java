@@ -2,7 +2,7 @@ package io.github.delaytask.listener;
 
 import org.jspecify.annotations.Nullable;
 
-/** A property or an annotated method that cannot work as it is written, and what to do about it. */
+/** A property, a connection or a method that cannot work, and what to do about it. It never holds a password. */
 public final class SetupException extends IllegalArgumentException {
 
     private static final long serialVersionUID = 1L;

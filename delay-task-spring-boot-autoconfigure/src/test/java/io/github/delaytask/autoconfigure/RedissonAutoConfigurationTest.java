@@ -226,7 +226,7 @@ class RedissonAutoConfigurationTest {
                     .web(WebApplicationType.NONE)
                     .lazyInitialization(true);
 
-            assertThatThrownBy(() -> application.run(arguments).close()).hasStackTraceContaining("RedisSetupException");
+            assertThatThrownBy(() -> application.run(arguments).close()).hasStackTraceContaining("SetupException");
         }
 
         assertThat(output)

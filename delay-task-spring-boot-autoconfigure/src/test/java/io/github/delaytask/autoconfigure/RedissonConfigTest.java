@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.github.delaytask.listener.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -191,7 +192,7 @@ class RedissonConfigTest {
             """)
     void badInputIsRefusedByNameWithoutItsPassword(String typed, String message) {
         assertThatThrownBy(() -> config(typed.split("; ")))
-                .isInstanceOf(RedisSetupException.class)
+                .isInstanceOf(SetupException.class)
                 .hasMessageContaining(message)
                 .hasMessageNotContaining("s3cret");
     }
