@@ -1,14 +1,18 @@
 package io.github.delaytask.worker;
 
+import io.github.delaytask.store.Ending;
 import io.github.delaytask.store.QueueSettings;
 import io.github.delaytask.store.QueueStore;
 import io.github.delaytask.store.Session;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -121,7 +125,7 @@ final class Consumer {
         trial.advance(now, stopping);
         for (Job job = nextJob(now); job != null; job = nextJob(now)) {
             Slots.Slot slot = slots.open(job, now);
-            effects.add(() -> shared.threads().execute(() -> work(slot)));
+            effects.add(() -> start(slot));
         }
         long next = Math.min(talk(now), slots.watch(now, this::abandon));
         if (backlog.size() + trial.waiting() > 0) {
@@ -150,7 +154,8 @@ final class Consumer {
                 stopping || backlog.heavy() ? 0 : settings.concurrency() + pace.ahead() - slots.size() - backlog.size();
         int claimable = 0;
         for (Lease lease : leases) {
-            want -= lease.reserved(now);
+            // A suspect keeps a slot while Redis is told of it, or a backlog would always take that first.
+            want -= lease.reserved(now) + (trial.mustAnnounce(lease) ? 1 : 0);
             claimable += lease.canClaim(now) ? 1 : 0;
         }
         // With plenty in hand, waiting makes for fuller batches.
@@ -219,7 +224,11 @@ final class Consumer {
         }
         backlog.add(lease, answer.claims(), staleAt);
         if (answer.empty() && !stopping && refilling.compareAndSet(false, true)) {
-            effects.add(() -> shared.threads().execute(this::refill));
+            effects.add(() -> {
+                if (!inThread(this::refill)) {
+                    refilling.set(false);
+                }
+            });
         }
     }
 
@@ -238,6 +247,25 @@ final class Consumer {
             log.warn("Could not restore the task of queue '{}'; the next poll tries again", queue(), e);
         } finally {
             refilling.set(false);
+        }
+    }
+
+    private void start(Slots.Slot slot) {
+        Job job = Objects.requireNonNull(slot.job);
+        if (!inThread(() -> work(slot))) {
+            Arrays.fill(job.endings, Ending.returned("+1000"));
+            on(now -> ended(slot, job, now));
+        }
+    }
+
+    /** Returns false if there is no thread to be had, which must not lose the effects that follow. */
+    private boolean inThread(Runnable work) {
+        try {
+            shared.threads().execute(work);
+            return true;
+        } catch (RejectedExecutionException | OutOfMemoryError e) {
+            log.error("Could not start a thread for queue '{}': {}", queue(), e.toString());
+            return false;
         }
     }
 
@@ -263,13 +291,10 @@ final class Consumer {
 
     private void abandon(Slots.Slot slot, Job job) {
         long startedAt = job.lease.shard.now() - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - job.startedAt);
-        effects.add(() -> shared.threads().execute(() -> {
-            try {
-                runner.abandon(job, startedAt);
-            } finally {
-                on(now -> ended(slot, job, now));
-            }
-        }));
+        effects.add(() -> {
+            runner.abandon(job, startedAt);
+            on(now -> ended(slot, job, now));
+        });
     }
 
     private void ended(Slots.Slot slot, Job job, long now) {

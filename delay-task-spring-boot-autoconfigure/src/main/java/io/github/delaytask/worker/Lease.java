@@ -26,8 +26,7 @@ final class Lease {
     private static final long RESERVATION = TimeUnit.MILLISECONDS.toNanos(100);
 
     final Shard shard;
-    /** When consuming began, on Redis's clock. */
-    final long upSince;
+    private final long startedAt = System.nanoTime();
 
     private final Session session;
     private final long length;
@@ -44,10 +43,14 @@ final class Lease {
 
     Lease(Shard shard, QueueSettings settings, int batchSize) {
         this.shard = shard;
-        this.upSince = shard.now();
+
         this.session = shard.newSession(settings, batchSize);
         this.length = settings.lease().toNanos();
-        claimAt = talkAt = reservedUntil = waryUntil = contactAt = System.nanoTime();
+        claimAt = talkAt = reservedUntil = waryUntil = contactAt = startedAt;
+    }
+
+    long uptimeMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAt);
     }
 
     /** Notes a job's endings. A claim without one goes back. */

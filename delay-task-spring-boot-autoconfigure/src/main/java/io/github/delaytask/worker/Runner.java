@@ -50,7 +50,7 @@ record Runner(Listener listener, PayloadCodec codec, Recurrence.Parser recurrenc
             error = new DelayTaskException(timedOut("was interrupted"), error);
         }
         if (error == null || interruption != Job.Interruption.SHUTDOWN) {
-            conclude(job, attempts, error, tasks.size() == 1);
+            conclude(job, attempts, error, tasks.size() <= 1);
         }
         return true;
     }
@@ -95,7 +95,7 @@ record Runner(Listener listener, PayloadCodec codec, Recurrence.Parser recurrenc
             log.debug("Task '{}' in queue '{}' has expired", attempt.id(), listener.queue());
             return Ending.EXPIRED;
         }
-        if (attempt.missed(lease.upSince)) {
+        if (attempt.missed(attempt.startedAt() - lease.uptimeMillis())) {
             return attempt.skipped();
         }
         DelayTaskException problem;
@@ -107,7 +107,7 @@ record Runner(Listener listener, PayloadCodec codec, Recurrence.Parser recurrenc
                 Object payload = codec.decode(task.payload(), listener.payloadType());
                 tasks.add(task.toTask(attempt.id(), listener.queue(), payload, DelayTask.State.RUNNING));
                 return null;
-            } catch (Exception | StackOverflowError | LinkageError e) {
+            } catch (Throwable e) {
                 problem = new DelayTaskException(
                         "The payload cannot be decoded as "
                                 + listener.payloadType().getTypeName(),

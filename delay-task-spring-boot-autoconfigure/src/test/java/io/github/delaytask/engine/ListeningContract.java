@@ -10,6 +10,7 @@ import io.github.delaytask.RetryAfterException;
 import io.github.delaytask.TaskDetails;
 import io.github.delaytask.TaskRequest;
 import io.github.delaytask.store.QueueSettings;
+import io.github.delaytask.store.Session;
 import io.github.delaytask.worker.Consumers;
 import io.github.delaytask.worker.Listener;
 import java.time.Duration;
@@ -213,6 +214,22 @@ abstract class ListeningContract extends EngineCase {
                 .find("a")
                 .orElseThrow();
         assertThat(task).extracting(DelayTask::state, DelayTask::attempt).containsExactly(DelayTask.State.PENDING, 1);
+    }
+
+    @Test
+    void taskThatLostTwoLeasesGetsItsTurnBesideASlowBacklog() {
+        settings.concurrency = 1;
+        schedule(task("suspect", "suspect"));
+        for (int loss = 1; loss <= 2; loss++) {
+            Session crashed = node.stores.existing(QUEUE).shardOf("suspect").newSession(settings.build(), 1);
+            assertThat(crashed.prepare(1, 0, null).send().join().claims()).hasSize(1);
+            node.shiftClock(Duration.ofMinutes(loss));
+        }
+        queue().scheduleAll(tasks(200));
+        listen(task -> Thread.sleep(300));
+
+        awaiting("the suspect to run").until(() -> payloads().contains("suspect"));
+        assertThat(admin.stats(QUEUE).due()).isGreaterThan(150);
     }
 
     @Test
