@@ -3,7 +3,10 @@ package io.github.delaytask.coordination;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.RFuture;
@@ -51,9 +54,26 @@ final class Commands {
      * @throws CompletionException if the call fails or passes the deadline
      */
     static <T extends @Nullable Object> T await(RFuture<T> reply) {
-        return reply.toCompletableFuture()
-                .copy()
-                .orTimeout(DEADLINE.toMillis(), TimeUnit.MILLISECONDS)
-                .join();
+        // Not orTimeout, whose thread outlives the application and keeps its class loader.
+        Future<T> result = reply.toCompletableFuture().copy();
+        long deadline = System.nanoTime() + DEADLINE.toNanos();
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    return result.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        } catch (ExecutionException e) {
+            throw new CompletionException(e.getCause());
+        } catch (TimeoutException e) {
+            throw new CompletionException(e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 }
