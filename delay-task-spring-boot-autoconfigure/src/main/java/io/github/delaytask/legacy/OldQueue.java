@@ -44,7 +44,7 @@ final class OldQueue {
      * What one call has taken.
      *
      * @param name null if there is nothing to take, or another importer is at work
-     * @param left the entries still in the old queue
+     * @param left the entries still in the old queue, or held by another importer
      */
     record Batch(@Nullable String name, List<Entry> entries, long left) {}
 

@@ -16,8 +16,9 @@ final class Progress {
     private final String subject;
     private final String rejectedKey;
     private long loggedAt = System.nanoTime() - INTERVAL;
-    private boolean news = true;
+    private boolean news;
     private boolean failing;
+    private long left = -1;
     private long imported;
     private long rejected;
     private @Nullable Rejection example;
@@ -34,10 +35,11 @@ final class Progress {
         if (example == null && !rejections.isEmpty()) {
             example = rejections.get(0);
         }
-        news |= failing || !batch.entries().isEmpty();
+        news |= failing || !batch.entries().isEmpty() || batch.left() != left;
+        left = batch.left();
         failing = false;
         if (news && System.nanoTime() - loggedAt >= INTERVAL) {
-            log.info("{}: {} imported by this process, {} left", subject, imported, batch.left());
+            log.info("{}: {} imported by this process, {} left", subject, imported, left);
             reportRejections();
             loggedAt = System.nanoTime();
             news = false;

@@ -27,7 +27,7 @@ local held = redis.call('LINDEX', KEYS[4], 0)
 if held then
   local batch, holder, lease_end = held:match('^(.-)|(.-)|(%d+)$')
   if holder ~= importer and tonumber(lease_end) > now then
-    return { left, retries }
+    return { left + redis.call('LLEN', KEYS[4]) - 1, retries }
   end
   redis.call('LSET', KEYS[4], 0, header(batch))
   return { left, retries, batch, redis.call('LRANGE', KEYS[4], 1, -1) }

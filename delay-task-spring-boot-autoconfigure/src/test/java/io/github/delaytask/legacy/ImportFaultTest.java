@@ -41,7 +41,7 @@ class ImportFaultTest extends ImportCase {
     void anotherImporterFinishesTheBatchOfOneThatDiedWithoutRunningATaskTwice() throws Exception {
         client.getQueue(from).addAll(List.of("scheduled and run", "only taken"));
         OldQueue.Batch batch = new OldQueue(client, from, namespace).take();
-        assertThat(new OldQueue(client, from, namespace).take().name()).isNull();
+        assertThat(new OldQueue(client, from, namespace).take()).isEqualTo(new OldQueue.Batch(null, List.of(), 2));
         TaskRequest<Object> first =
                 batch.entries().get(0).toRequest(client.getConfig().getCodec());
 
