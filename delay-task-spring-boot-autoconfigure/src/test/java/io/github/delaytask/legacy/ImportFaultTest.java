@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.delaytask.DelayTaskQueues;
 import io.github.delaytask.TaskRequest;
+import io.github.delaytask.testing.ClusterGroup;
 import io.github.delaytask.testing.FaultProxy;
 import io.github.delaytask.testing.RedisProcess;
 import io.github.delaytask.testing.TestRedis;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -117,6 +119,30 @@ class ImportFaultTest extends ImportCase {
 
             inbox.await("one", "two");
         });
+    }
+
+    @Test
+    void losesNothingWhileTheOldQueuesSlotMoves() {
+        try (ClusterGroup cluster = ClusterGroup.start(3, 0)) {
+            RedissonClient moved = Redisson.create(cluster.config());
+            RDelayedQueue<Integer> old = delayed(moved);
+            int slot = ClusterGroup.slotOf(from);
+
+            application(moved, Integer.class).run(context -> {
+                for (RedisProcess master : cluster.nodes()) {
+                    IntStream.range(0, 600).forEach(i -> old.offer(i, 3_600_000, MILLISECONDS));
+                    awaiting("the importer").pollInterval(Duration.ofMillis(1)).until(() -> old.size() < 600);
+                    if (master != cluster.masterOf(slot)) {
+                        cluster.moveSlot(slot, master);
+                    }
+                }
+                awaiting("every task").until(() -> stats(context).pending() >= 1800);
+                awaitImported(moved);
+                assertThat(stats(context).pending()).isEqualTo(1800);
+            });
+            stopMovers();
+            moved.shutdown();
+        }
     }
 
     @Test
