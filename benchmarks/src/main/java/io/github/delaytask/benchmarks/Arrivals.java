@@ -38,11 +38,16 @@ final class Arrivals {
         return this;
     }
 
-    /** Returns tasks a second, from the first due time to the last arrival. */
+    /** Returns tasks a second. */
     double rate() {
+        return indexes().count() * 1e6 / (double) spanMicros();
+    }
+
+    /** Returns the time from the first due time to the last arrival. */
+    long spanMicros() {
         long start = indexes().mapToLong(i -> times.get(2 * i)).min().orElseThrow() * 1000;
         long end = indexes().mapToLong(i -> times.get(2 * i + 1)).max().orElseThrow();
-        return indexes().count() * 1e6 / (double) (end - start);
+        return end - start;
     }
 
     /** Returns a quantile of lateness in milliseconds. */

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A consumer in a JVM of its own, with a heap of 128 MB. */
 final class ConsumerProcess {
@@ -19,13 +18,14 @@ final class ConsumerProcess {
         return child;
     }
 
-    /** Ends a consumer, and returns how many tasks it ran and the most megabytes that a collection left. */
-    static int[] report(ChildJvm child) {
+    /** How many tasks it ran, in what time from their due time, and the most heap that collections had left. */
+    record Summary(long tasks, long micros, long megabytes) {}
+
+    /** Ends a consumer. */
+    static Summary finish(ChildJvm child) {
         child.send("");
-        return Stream.of(child.awaitLine("report").split(" ", -1))
-                .skip(1)
-                .mapToInt(Integer::parseInt)
-                .toArray();
+        String[] words = child.awaitLine("report").split(" ", -1);
+        return new Summary(Long.parseLong(words[1]), Long.parseLong(words[2]), Long.parseLong(words[3]));
     }
 
     public static void main(String[] args) throws IOException {
@@ -44,6 +44,6 @@ final class ConsumerProcess {
                 most = Math.max(most, live);
             }
         }
-        System.out.println("report " + arrivals.count() + " " + (most >> 20));
+        System.out.println("report " + arrivals.count() + " " + arrivals.spanMicros() + " " + (most >> 20));
     }
 }

@@ -235,20 +235,23 @@ final class Features {
     }
 
     private void slowListeners() {
-        int count = 3200;
+        int count = 6400;
         with(Application.Kind.SINGLE, ours -> {
             try (ChildJvm first = ConsumerProcess.start(redis, Application.Kind.SLOW);
                     ChildJvm second = ConsumerProcess.start(redis, Application.Kind.SLOW)) {
-                double seconds = Clock.seconds(() -> {
-                    ours.scheduleAll(new long[count]);
-                    awaitDrained(ours);
-                });
+                long due = System.currentTimeMillis() + 1000;
+                ours.scheduleAll(count, i -> DelayTasks.request(i, due));
+                double idealMicros = 1000.0 * count * Application.Slow.MILLIS / 32;
+                Clock.sleep((long) (idealMicros / 1000) + 1000);
+                awaitDrained(ours);
+                ConsumerProcess.Summary one = ConsumerProcess.finish(first);
+                ConsumerProcess.Summary other = ConsumerProcess.finish(second);
                 add(
                         "50 ms listener, 2 processes of 16 slots: percent of the ideal rate",
-                        100 * count * (Application.Slow.MILLIS / 1000.0) / 32 / seconds);
+                        100 * idealMicros / (double) Math.max(one.micros(), other.micros()));
                 add(
                         "50 ms listener: percent run by the busier process",
-                        100.0 * Math.max(ConsumerProcess.report(first)[0], ConsumerProcess.report(second)[0]) / count);
+                        100.0 * Math.max(one.tasks(), other.tasks()) / count);
             }
         });
     }
@@ -260,7 +263,8 @@ final class Features {
             }
             try (ChildJvm consumer = ConsumerProcess.start(redis, Application.Kind.SINGLE)) {
                 awaitDrained(ours);
-                add("Most live heap while a 128 MB consumer drains 1,000,000, MB", ConsumerProcess.report(consumer)[1]);
+                add("Most live heap while a 128 MB consumer drains 1,000,000, MB", (double)
+                        ConsumerProcess.finish(consumer).megabytes());
             }
         });
     }
