@@ -20,6 +20,7 @@
   <modules>
     <module>delay-task-spring-boot-autoconfigure</module>
     <module>delay-task-spring-boot-starter</module>
+    <module>delay-task-spring-boot-starter-test</module>
   </modules>
 
   <properties>
@@ -61,6 +62,15 @@
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <!-- Skipped in all but the sample, so that spring-boot:run can build the library on its way there. -->
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-maven-plugin</artifactId>
+          <version>${boot4.version}</version>
+          <configuration>
+            <skip>true</skip>
+          </configuration>
         </plugin>
       </plugins>
     </pluginManagement>
