@@ -21,6 +21,7 @@
     <module>delay-task-spring-boot-autoconfigure</module>
     <module>delay-task-spring-boot-starter</module>
     <module>delay-task-spring-boot-starter-test</module>
+    <module>delay-task-sample-app</module>
   </modules>
 
   <properties>

@@ -1,0 +1,44 @@
+server:
+  address: 127.0.0.1
+
+spring:
+  application:
+    name: sample
+  jackson:
+    read:
+      strict-duplicate-detection: true
+    factory:
+      constraints:
+        read:
+          max-document-length: 65536
+
+# With no redisson.address, the sample starts a Redis of its own.
+redisson:
+  delay:
+    queues:
+      order-confirmation:
+        rate-limit:
+          permits: 5
+          per: 1s
+      sale-edge:
+        # Longer than a day, so that planning a day again never repeats what has fired.
+        version-retention: 2d
+
+sample:
+  redis-folder: .sample-redis
+  order:
+    confirm-after: 60s
+    close-after: 30m
+  switch:
+    delay: 30m
+    cron: "0 */5 * * * *"
+  water:
+    cron: "0 0 9 * * *"
+    interval: 2h
+  promotion:
+    cron: "0 0 0 * * *"
+  red-packet:
+    close-after: 24h
+  report:
+    cron: "0 * * * * *"
+    quartz-cron: "0 * * * * ?"
