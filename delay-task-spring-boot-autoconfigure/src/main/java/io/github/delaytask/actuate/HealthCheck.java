@@ -1,0 +1,73 @@
+package io.github.delaytask.actuate;
+
+import io.github.delaytask.DelayTaskException;
+import io.github.delaytask.store.Stores;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** Tells whether Redis answers and each consumer makes contact, without the health types that moved in Boot 4. */
+public final class HealthCheck implements AutoCloseable {
+
+    /** Several of a consumer's idle polls, so that one slow answer does not count. */
+    private static final Duration MAX_SILENCE = Duration.ofSeconds(30);
+
+    private final TimedReads reads = new TimedReads("health");
+    private final Stores stores;
+    private final Supplier<Map<String, Duration>> silences;
+    private final SharedRead<List<String>> queues;
+
+    /** A status code of Actuator's, with details. */
+    public record Report(String status, Map<String, Object> details) {}
+
+    /** Takes, for each consumer's queue, how long Redis has not answered it. */
+    public HealthCheck(Stores stores, Supplier<Map<String, Duration>> silences) {
+        this.stores = stores;
+        this.silences = silences;
+        queues = new SharedRead<>(Duration.ofSeconds(1), () -> reads.one(stores::names));
+    }
+
+    public Report check() {
+        Map<String, Object> details = new LinkedHashMap<>();
+        boolean up = true;
+        try {
+            queues.get();
+            details.put("redis", status(true));
+        } catch (DelayTaskException e) {
+            up = false;
+            details.put("redis", status(false));
+            details.put("error", String.valueOf(e.getMessage()));
+        }
+        Map<String, Object> consumers = new TreeMap<>();
+        for (Map.Entry<String, Duration> silence : silences.get().entrySet()) {
+            boolean heard = silence.getValue().compareTo(MAX_SILENCE) <= 0;
+            up &= heard;
+            consumers.put(
+                    silence.getKey(),
+                    Map.of(
+                            "status",
+                            status(heard),
+                            "silentMillis",
+                            silence.getValue().toMillis()));
+        }
+        details.put("consumers", consumers);
+        List<String> unreplicated = stores.unreplicated();
+        if (!unreplicated.isEmpty()) {
+            details.put("unreplicated", unreplicated);
+            details.put("warning", "These queues' last writes reached no replica, so a failover would lose them");
+        }
+        return new Report(status(up), details);
+    }
+
+    @Override
+    public void close() {
+        reads.close();
+    }
+
+    private static String status(boolean up) {
+        return up ? "UP" : "DOWN";
+    }
+}

@@ -1,0 +1,75 @@
+package io.github.delaytask.autoconfigure;
+
+import io.github.delaytask.DelayTaskAdmin;
+import io.github.delaytask.actuate.Observers;
+import io.github.delaytask.actuate.TaskMdc;
+import io.github.delaytask.actuate.TaskMeters;
+import io.github.delaytask.actuate.TaskObservations;
+import io.github.delaytask.queue.ScheduleObserver;
+import io.github.delaytask.store.Stores;
+import io.github.delaytask.worker.ListenerObserver;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
+import java.util.function.Predicate;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Primary;
+import org.springframework.core.annotation.Order;
+
+/** Fills the MDC for listeners, and adds meters and traces where the application has Micrometer for them. */
+@AutoConfiguration(
+        after = DelayTaskAutoConfiguration.class,
+        afterName = {
+            "org.springframework.boot.actuate.autoconfigure.metrics.CompositeMeterRegistryAutoConfiguration",
+            "org.springframework.boot.actuate.autoconfigure.observation.ObservationAutoConfiguration",
+            "org.springframework.boot.micrometer.metrics.autoconfigure.CompositeMeterRegistryAutoConfiguration",
+            "org.springframework.boot.micrometer.observation.autoconfigure.ObservationAutoConfiguration"
+        })
+public final class DelayTaskObservabilityAutoConfiguration {
+
+    @Bean
+    @Order(0)
+    TaskMdc delayTaskMdc() {
+        return new TaskMdc();
+    }
+
+    @Bean
+    @Primary
+    Observers delayTaskObservers(
+            ObjectProvider<ScheduleObserver> scheduling, ObjectProvider<ListenerObserver> listening) {
+        // Spring would offer this very bean where there is no other.
+        Predicate<Class<?>> others = type -> type != Observers.class;
+        return new Observers(
+                scheduling.orderedStream(others).toList(),
+                listening.orderedStream(others).toList());
+    }
+
+    /** Only with tracing: without it, an observation for each task would cost much and add nothing to the meters. */
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "io.micrometer.tracing.Tracer")
+    @ConditionalOnBean(ObservationRegistry.class)
+    static final class WithTracing {
+
+        @Bean
+        @Order(1)
+        TaskObservations delayTaskObservations(ObservationRegistry registry) {
+            return new TaskObservations(registry);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(MeterRegistry.class)
+    @ConditionalOnBean({MeterRegistry.class, Stores.class})
+    static final class WithMeters {
+
+        @Bean
+        @Order(2)
+        TaskMeters delayTaskMeters(MeterRegistry registry, Stores stores, DelayTaskAdmin admin) {
+            return new TaskMeters(registry, stores, admin);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package io.github.delaytask.actuate;
+
+import static io.github.delaytask.testing.Patience.awaiting;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.delaytask.DelayTaskQueues;
+import io.github.delaytask.autoconfigure.DelayTaskAutoConfiguration;
+import io.github.delaytask.autoconfigure.RedissonAutoConfiguration;
+import io.github.delaytask.store.Stores;
+import io.github.delaytask.testing.Applications;
+import io.github.delaytask.testing.RedisProcess;
+import io.github.delaytask.testing.SentinelGroup;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+
+class OutageTest {
+
+    /** A read that was left to the call timeout would outlast this test. */
+    @Test
+    @Timeout(120)
+    void healthScrapeAndEndpointAnswerWhileRedisIsAwayAndRecover() {
+        try (RedisProcess redis = RedisProcess.start();
+                var app = new WebApplication(
+                        "/actuator",
+                        "spring.main.web-application-type=servlet",
+                        WebApplication.WITHOUT_SECURITY,
+                        "redisson.address=" + redis.address(),
+                        "redisson.delay.call-timeout=10m",
+                        "management.endpoint.health.show-details=always",
+                        "management.endpoint.delaytasks.access=unrestricted")) {
+            redis.freeze();
+            List<Thread> callers = Stream.<Runnable>of(
+                            () -> app.get("/health"), () -> app.get("/prometheus"), () -> app.get("/delaytasks"))
+                    .map(Thread::new)
+                    .toList();
+            callers.forEach(Thread::start);
+            assertThat(app.act("pause").statusCode()).isEqualTo(503);
+            awaiting("all to be answered").until(() -> callers.stream().noneMatch(Thread::isAlive));
+
+            assertThat(app.get("/health").body()).contains("\"redis\":\"DOWN\"", "did not answer");
+            assertThat(app.get("/prometheus").body()).containsPattern("delaytask_pending\\{.*} NaN");
+            assertThat(app.get("/delaytasks").statusCode()).isEqualTo(503);
+            awaiting("the reads to be given up")
+                    .until(() -> Thread.getAllStackTraces().entrySet().stream()
+                            .filter(thread ->
+                                    thread.getKey().getName().matches("delay-task-(health|meters|endpoint).*"))
+                            .flatMap(thread -> Stream.of(thread.getValue()))
+                            .noneMatch(frame -> frame.getClassName().startsWith("io.github.delaytask")));
+
+            redis.thaw();
+            awaiting("health").until(() -> app.get("/health").statusCode() == 200);
+            awaiting("the endpoint").until(() -> app.get("/delaytasks").statusCode() == 200);
+            assertThat(app.admin.stats(WebApplication.QUEUE).paused()).isFalse();
+        }
+    }
+
+    @Test
+    void silentConsumerIsDownAlthoughRedisAnswers() {
+        Applications.runner().run(context -> {
+            var silences = Map.of("idle", Duration.ofSeconds(5), "cut-off", Duration.ofSeconds(31));
+            try (var check = new HealthCheck(context.getBean(Stores.class), () -> silences)) {
+                HealthCheck.Report report = check.check();
+                assertThat(report.status()).isEqualTo("DOWN");
+                assertThat(report.details())
+                        .containsEntry("redis", "UP")
+                        .containsEntry(
+                                "consumers",
+                                Map.of(
+                                        "idle", Map.of("status", "UP", "silentMillis", 5000L),
+                                        "cut-off", Map.of("status", "DOWN", "silentMillis", 31_000L)));
+            }
+        });
+    }
+
+    @Test
+    void masterWithoutReplicaIsUpWithAWarning() {
+        try (SentinelGroup group = SentinelGroup.start(0)) {
+            new ApplicationContextRunner()
+                    .withConfiguration(
+                            AutoConfigurations.of(RedissonAutoConfiguration.class, DelayTaskAutoConfiguration.class))
+                    .withPropertyValues(group.properties())
+                    .run(context -> {
+                        context.getBean(DelayTaskQueues.class)
+                                .get("q", String.class)
+                                .schedule("x", Duration.ZERO);
+                        try (var check = new HealthCheck(context.getBean(Stores.class), Map::of)) {
+                            HealthCheck.Report report = check.check();
+                            assertThat(report.status()).isEqualTo("UP");
+                            assertThat(report.details()).containsEntry("unreplicated", List.of("q"));
+                        }
+                    });
+        }
+    }
+}
