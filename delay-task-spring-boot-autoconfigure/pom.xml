@@ -13,6 +13,10 @@
   <name>delay-task-spring-boot-autoconfigure</name>
   <description>The delay-task API, engine and auto-configuration</description>
 
+  <properties>
+    <excludedGroups>long,soak</excludedGroups>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -219,6 +223,31 @@
                 </configuration>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Runs only the fault suite's long cases. -->
+      <id>faults</id>
+      <properties>
+        <groups>long</groups>
+        <excludedGroups>soak</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
+      <id>soak</id>
+      <properties>
+        <groups>soak</groups>
+        <excludedGroups>long</excludedGroups>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <redirectTestOutputToFile>false</redirectTestOutputToFile>
+            </configuration>
           </plugin>
         </plugins>
       </build>

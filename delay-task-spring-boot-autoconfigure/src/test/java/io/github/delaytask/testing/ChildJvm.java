@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -24,8 +25,10 @@ public final class ChildJvm implements AutoCloseable {
     private final Queue<String> lines = new ConcurrentLinkedQueue<>();
     private final Thread reader;
 
-    private ChildJvm(List<String> command) {
-        child = new OwnedProcess(new ProcessBuilder(command).redirectErrorStream(true));
+    private ChildJvm(List<String> command, Map<String, String> environment) {
+        var builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().putAll(environment);
+        child = new OwnedProcess(builder);
         reader = new Thread(() -> child.process().inputReader(UTF_8).lines().forEach(lines::add), "child-jvm-output");
         reader.setDaemon(true);
         reader.start();
@@ -36,6 +39,11 @@ public final class ChildJvm implements AutoCloseable {
     }
 
     public static ChildJvm start(List<String> jvmOptions, Class<?> mainClass, String... args) {
+        return start(Map.of(), jvmOptions, mainClass, args);
+    }
+
+    public static ChildJvm start(
+            Map<String, String> environment, List<String> jvmOptions, Class<?> mainClass, String... args) {
         var command = new ArrayList<String>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(QUICK_START);
@@ -44,7 +52,7 @@ public final class ChildJvm implements AutoCloseable {
         command.addAll(jvmOptions);
         command.add(mainClass.getName());
         command.addAll(List.of(args));
-        return new ChildJvm(command);
+        return new ChildJvm(command, environment);
     }
 
     /** Returns what the process has printed so far, on either stream. */

@@ -1,0 +1,97 @@
+package io.github.delaytask.faults;
+
+import static io.github.delaytask.testing.Patience.awaiting;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.delaytask.testing.ClusterGroup;
+import io.github.delaytask.testing.RedisProcess;
+import io.github.delaytask.testing.SentinelGroup;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Masters that are replaced, and slots that move, under load. */
+@Tag(FaultCase.LONG)
+class FailoverFaultTest extends FaultCase {
+
+    @ParameterizedTest(name = "{0} replicas")
+    @ValueSource(ints = {1, 2})
+    void sentinelFailoversLoseNothing(int replicas) {
+        SentinelGroup group = sentinel(replicas);
+        Running app = app();
+        try (Load load = new Load(ledger, app.queue(), 1000)) {
+            for (boolean forced : List.of(true, false, true)) {
+                awaitAgreement(group);
+                load.awaitProgress();
+                RedisProcess old = group.master();
+                if (forced) {
+                    group.forceFailover();
+                } else {
+                    old.kill();
+                    group.awaitMasterOtherThan(old);
+                    old.restart();
+                }
+                awaitFollowing(old);
+            }
+            load.awaitProgress();
+        }
+        assertNothingLostOrFailed(app);
+    }
+
+    @Test
+    void killedClusterMasterLosesNothing() {
+        ClusterGroup group = cluster(1);
+        Running app = app();
+        try (Load load = new Load(ledger, app.queue(), 1000)) {
+            load.awaitProgress();
+            group.masterOf(slots(app).get(0)).kill();
+            load.awaitProgress();
+        }
+        assertNothingLostOrFailed(app);
+    }
+
+    @Test
+    void slotsThatMoveBackAndForthLoseAndRepeatNothing() {
+        ClusterGroup group = cluster(1);
+        Running app = app();
+        List<Integer> slots = new ArrayList<>(slots(app));
+        List<RedisProcess> masters = slots.stream().map(group::masterOf).toList();
+        slots.addAll(List.of(ClusterGroup.slotOf("delay:wake"), ClusterGroup.slotOf("delay:queues")));
+        try (Load load = new Load(ledger, app.queue(), 1000)) {
+            for (int round = 1; round <= 6; round++) {
+                for (int i = 0; i < slots.size(); i++) {
+                    group.moveSlot(slots.get(i), masters.get((i + round % 2) % masters.size()));
+                }
+                load.awaitProgress();
+            }
+        }
+        assertNothingLostOrFailed(app).assertExactlyOnce();
+    }
+
+    /** A sentinel with an outdated view of a replica would undo its promotion. */
+    private static void awaitAgreement(SentinelGroup group) {
+        for (RedisProcess sentinel : group.sentinels()) {
+            awaiting(sentinel + " sees every replica follow")
+                    .untilAsserted(() -> assertThat(sentinel.text("SENTINEL", "REPLICAS", SentinelGroup.MASTER_NAME))
+                            .doesNotContain("role-reported, master", "master-link-status, err", "s_down"));
+        }
+    }
+
+    /** Waits until a former master is an up-to-date replica. */
+    static void awaitFollowing(RedisProcess old) {
+        awaiting(old + " follows the new master")
+                .until(() -> old.text("INFO", "replication").contains("master_link_status:up"));
+    }
+
+    private Ledger.Account assertNothingLostOrFailed(Running app) {
+        Ledger.Account account = ledger.settle(app.admin());
+        account.assertAtLeastOnce();
+        assertThat(ledger.unknown).as("calls that a failover outlasted").isEmpty();
+        assertThat(ledger.refused).as("calls that failed").isEmpty();
+        assertThat(app.admin().stats(App.QUEUE).dead()).isZero();
+        return account;
+    }
+}

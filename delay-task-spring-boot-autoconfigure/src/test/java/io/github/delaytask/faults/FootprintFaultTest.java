@@ -1,0 +1,73 @@
+package io.github.delaytask.faults;
+
+import static io.github.delaytask.testing.Patience.awaiting;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.delaytask.DelayTask;
+import io.github.delaytask.TaskRequest;
+import io.github.delaytask.engine.Node;
+import io.github.delaytask.engine.Settings;
+import io.github.delaytask.testing.RedisProcess;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.redisson.api.RedissonClient;
+
+/** What stays in Redis once the work is done. */
+class FootprintFaultTest extends FaultCase {
+
+    @Test
+    @Tag(LONG)
+    void keysAndMemoryReturnToASmallConstant() {
+        RedisProcess redis = redis();
+        Running app = app();
+        RedissonClient client = app.context().getBean(RedissonClient.class);
+        for (int i = 0; i < 500; i++) {
+            try (Node passing = new Node(client, "delay")) {
+                ledger.schedule(passing.queue(App.QUEUE, Work.class, new Settings().build()), "p" + i + "-", 100, NOW);
+            }
+        }
+        List<TaskRequest<Work>> later = IntStream.range(0, 50_000)
+                .mapToObj(i -> Work.task("later" + i, HOUR, 0).version(1))
+                .toList();
+        app.queue().scheduleAll(later);
+        later.forEach(task -> ledger.withdraw(task.getId()));
+        assertThat(bytes(redis)).isGreaterThan(5_000_000);
+        assertThat(later.subList(0, 10_000)).allMatch(task -> app.queue().cancel(task.getId()));
+        ledger.settle(app.admin()).assertExactlyOnce();
+        assertThat(app.admin().purge(App.QUEUE, DelayTask.State.PENDING)).isEqualTo(40_000);
+
+        app.stores().shiftClock(Duration.ofHours(2));
+
+        awaiting("the retentions have passed").untilAsserted(() -> {
+            assertThat(redis.command("HLEN", "delay:{jobs}:notes")).isEqualTo(1L);
+            assertThat((Long) redis.command("HLEN", "delay:{jobs}:meta")).isLessThan(10);
+            assertThat(bytes(redis)).isLessThan(32_000);
+        });
+        assertThat(redis.command("DBSIZE")).isEqualTo(10L);
+    }
+
+    private static long bytes(RedisProcess redis) {
+        return ((List<?>) redis.command("KEYS", "*"))
+                .stream()
+                        .mapToLong(key -> (Long) redis.command("MEMORY", "USAGE", (String) key, "SAMPLES", "0"))
+                        .sum();
+    }
+
+    @Test
+    void noKeyExpires() {
+        RedisProcess redis = redis();
+        Running app = app(gated());
+        ledger.schedule(app.queue(), "t", 20, NOW);
+        app.queue()
+                .schedule(Work.task("a", HOUR, 0)
+                        .version(1)
+                        .expiresAt(Instant.now().plusSeconds(7200)));
+        ledger.awaitStarts(1, start -> true);
+
+        assertThat(redis.text("INFO", "keyspace")).contains("keys=10,expires=0");
+    }
+}

@@ -1,0 +1,51 @@
+package io.github.delaytask.faults;
+
+import static io.github.delaytask.testing.Patience.awaiting;
+
+import io.github.delaytask.DelayTaskQueue;
+import java.time.Duration;
+import java.util.stream.IntStream;
+
+/** A steady stream of tasks, each due within half a second, until it is closed. */
+final class Load implements AutoCloseable {
+
+    private static final int MAX_TASKS = 5_000_000;
+
+    private final Ledger ledger;
+    private final Thread thread;
+    private volatile int sent;
+    private volatile boolean closed;
+
+    Load(Ledger ledger, DelayTaskQueue<Work> queue, int perSecond) {
+        this.ledger = ledger;
+        thread = new Thread(() -> {
+            for (int i = 0; !closed && i < MAX_TASKS; sent = ++i) {
+                var unused = ledger.submit(queue, Work.task("load" + i, Duration.ofMillis(i % 500), 0));
+                if (i % (perSecond / 100) == 0) {
+                    FaultCase.pause(Duration.ofMillis(10));
+                }
+            }
+        });
+        thread.start();
+    }
+
+    /** Waits until all tasks sent so far and some more have been answered, and the last of them has run. */
+    void awaitProgress() {
+        int last = sent + 200;
+        awaiting("answers to the load")
+                .until(() -> IntStream.rangeClosed(0, last).allMatch(this::answered));
+        ledger.awaitStart("load" + last);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        awaiting("the end of the load")
+                .until(() -> !thread.isAlive() && IntStream.range(0, sent).allMatch(this::answered));
+    }
+
+    private boolean answered(int number) {
+        String id = "load" + number;
+        return ledger.acknowledged.contains(id) || ledger.unknown.contains(id) || ledger.refused.contains(id);
+    }
+}

@@ -1,0 +1,121 @@
+package io.github.delaytask.faults;
+
+import static io.github.delaytask.testing.Patience.awaiting;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.delaytask.testing.ChildJvm;
+import io.github.delaytask.testing.ClusterGroup;
+import io.github.delaytask.testing.RedisProcess;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** Faults in a random order, on a Cluster with replicas and two consumer processes, until a million tasks have run. */
+@Tag("soak")
+class SoakTest extends FaultCase {
+
+    private static final String SHORT_LEASE = LEASE + "5s";
+
+    private final int tasks = Integer.getInteger("soak.tasks", 1_000_000);
+    private final long seed = Long.getLong("soak.seed", 1);
+    private final Random random = new Random(seed);
+    private final Deque<ChildJvm> consumers = new ArrayDeque<>();
+    private ClusterGroup group;
+    private List<Integer> slots;
+
+    @Test
+    @Timeout(value = 30, unit = TimeUnit.MINUTES)
+    void nothingIsLostOrEarly() {
+        group = cluster(1);
+        Running producer = app(PRODUCER, "logging.level.org.redisson=off");
+        slots = slots(producer);
+        addConsumer();
+        addConsumer();
+        List<Map.Entry<String, Runnable>> faults = new ArrayList<>(List.of(
+                Map.entry("kill -9 of a consumer", () -> replaceConsumer(ChildJvm::kill)),
+                Map.entry("SIGTERM to a consumer", () -> replaceConsumer(ChildJvm::terminate)),
+                Map.entry("a consumer frozen past its lease", this::freezeConsumer),
+                Map.entry("kill -9 of a master", () -> replaceMaster(RedisProcess::kill, RedisProcess::restart)),
+                Map.entry(
+                        "a master frozen until it is replaced",
+                        () -> replaceMaster(RedisProcess::freeze, RedisProcess::thaw)),
+                Map.entry("a slot moved", () -> group.moveSlot(anySlot(), group.masterOf(anySlot()))),
+                Map.entry(
+                        "connections cut",
+                        () -> group.nodes().forEach(node -> node.command("CLIENT", "KILL", "TYPE", "normal"))),
+                Map.entry("SCRIPT FLUSH", () -> group.nodes().forEach(node -> node.command("SCRIPT", "FLUSH")))));
+
+        long began = System.nanoTime();
+        int count = 0;
+        try (Load load = new Load(ledger, producer.queue(), 5000)) {
+            for (; ledger.acknowledged.size() < tasks; count++) {
+                if (count % faults.size() == 0) {
+                    Collections.shuffle(faults, random);
+                }
+                Map.Entry<String, Runnable> fault = faults.get(count % faults.size());
+                System.out.println("Soak at " + ledger.acknowledged.size() + " tasks: " + fault.getKey());
+                fault.getValue().run();
+                load.awaitProgress();
+            }
+        }
+
+        Ledger.Account account = ledger.settle(producer.admin());
+        System.out.printf(
+                "Soak with seed %d: %d tasks acknowledged, %d unknown, %d refused, %d faults, %d s: %d lost, %d early, %d duplicates%n",
+                seed,
+                ledger.acknowledged.size(),
+                ledger.unknown.size(),
+                ledger.refused.size(),
+                count,
+                TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began),
+                account.lost().size(),
+                account.early().size(),
+                account.repeated().size());
+        account.assertAtLeastOnce();
+        assertThat(producer.admin().stats(App.QUEUE).dead()).isZero();
+    }
+
+    private int anySlot() {
+        return slots.get(random.nextInt(slots.size()));
+    }
+
+    private void addConsumer() {
+        consumers.add(child(SHORT_LEASE));
+        consumers.getLast().awaitLine("ready at ");
+    }
+
+    private void replaceConsumer(Consumer<ChildJvm> end) {
+        end.accept(consumers.getFirst());
+        consumers.remove().awaitExit();
+        addConsumer();
+    }
+
+    private void freezeConsumer() {
+        consumers.getFirst().freeze();
+        pause(Duration.ofSeconds(7));
+        consumers.getFirst().thaw();
+    }
+
+    private void replaceMaster(Consumer<RedisProcess> fault, Consumer<RedisProcess> cure) {
+        RedisProcess master = group.masterOf(anySlot());
+        RedisProcess replica = group.nodes().stream()
+                .filter(node -> node.text("INFO", "replication").contains("master_port:" + master.port() + "\r"))
+                .findFirst()
+                .orElseThrow();
+        fault.accept(master);
+        awaiting("a promotion").until(() -> replica.text("INFO", "replication").contains("role:master"));
+        cure.accept(master);
+        FailoverFaultTest.awaitFollowing(master);
+        group.awaitHealthy();
+    }
+}
