@@ -1,5 +1,9 @@
 package io.github.delaytask.store;
 
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.redisson.api.RTopic;
 import org.redisson.api.RedissonClient;
@@ -47,10 +51,13 @@ public final class Wakeups {
 
         private final Consumer<String> onMessage;
         private final Runnable onSubscribe;
+        private final Queue<Integer> listeners = new ConcurrentLinkedQueue<>();
+        private final AtomicInteger failures = new AtomicInteger();
+        /** The calls of {@link #ensure} to let pass; negative while a request is under way or has succeeded. */
+        private final AtomicLong skips = new AtomicLong();
+
         private volatile boolean wanted = true;
-        private volatile boolean asked;
         private volatile boolean active;
-        private volatile boolean warned;
 
         private Subscription(Consumer<String> onMessage, Runnable onSubscribe) {
             this.onMessage = onMessage;
@@ -62,27 +69,22 @@ public final class Wakeups {
             return active;
         }
 
-        /** Asks again if the last request failed. */
+        /** Asks again if the last request failed, ever less often: Redisson logs an error for each that is refused. */
         public void ensure() {
-            if (asked || !wanted) {
+            if (!wanted || skips.getAndDecrement() != 0) {
                 return;
             }
-            asked = true;
             var unused = topic.addListenerAsync(String.class, this)
-                    .thenCompose(id -> topic.addListenerAsync(this))
-                    .whenComplete((id, error) -> {
-                        if (error == null && wanted) {
+                    .thenAccept(listeners::add)
+                    .thenCompose(added -> topic.addListenerAsync(this))
+                    .thenAccept(listeners::add)
+                    .whenComplete((added, error) -> {
+                        if (!wanted) {
+                            unsubscribe();
+                        } else if (error == null) {
                             onSubscribe(channel);
-                            return;
-                        }
-                        unsubscribe();
-                        asked = false;
-                        if (wanted && error != null && !warned) {
-                            warned = true;
-                            log.warn(
-                                    "Cannot subscribe to channel '{}', so consumers poll for new tasks: {}",
-                                    channel,
-                                    Failure.of(error).reason());
+                        } else {
+                            failed(error);
                         }
                     });
         }
@@ -108,8 +110,24 @@ public final class Wakeups {
             active = false;
         }
 
+        private void failed(Throwable error) {
+            unsubscribe();
+            int before = failures.getAndIncrement();
+            if (before == 0) {
+                log.warn(
+                        "Cannot subscribe to channel '{}', so consumers poll for new tasks. An ACL user needs the right"
+                                + " to it. {}",
+                        channel,
+                        Failure.of(error).reason());
+            }
+            skips.set((1L << Math.min(before, 7)) - 1);
+        }
+
+        // By id, because Redisson finds only a message listener by its instance.
         private void unsubscribe() {
-            var unused = topic.removeListenerAsync(this);
+            for (Integer id = listeners.poll(); id != null; id = listeners.poll()) {
+                var unused = topic.removeListenerAsync(id);
+            }
         }
     }
 }
