@@ -25,12 +25,15 @@ record Failure(Throwable cause, boolean refused, boolean lasting, String reason)
             "(^|-)(READONLY|LOADING|TRYAGAIN|CLUSTERDOWN|MASTERDOWN|BUSY|NOREPLICAS|MISCONF|NOAUTH) |^Unable to acquire");
     private static final Pattern NEVER = Pattern.compile("^NOPERM |WRONGSHARDS ");
     private static final Pattern BROKEN = Pattern.compile("WRONGTYPE |ACL failure|user executing the script");
+    /** Redis appends the place in the script, and Redisson the whole command. */
+    private static final Pattern APPENDIX =
+            Pattern.compile(" script: \\S* ?on @|\\. channel: | after \\d+ of |, command: ");
 
     static Failure of(Throwable error) {
         Throwable cause = error instanceof CompletionException && error.getCause() != null ? error.getCause() : error;
         Throwable root = NestedExceptionUtils.getMostSpecificCause(cause);
-        // Redisson appends the whole command.
-        String message = String.valueOf(root.getMessage()).split("\\. channel: | after \\d+ of |, command: ", 2)[0];
+        String whole = String.valueOf(root.getMessage());
+        String message = APPENDIX.split(whole, 2)[0];
         if (cause instanceof RedisOutOfMemoryException) {
             return new Failure(cause, true, true, "Redis's memory is full; raise maxmemory or let consumers drain it");
         }
@@ -38,9 +41,12 @@ record Failure(Throwable cause, boolean refused, boolean lasting, String reason)
         boolean unreachable = root instanceof ConnectException
                 || cause instanceof RedisNodeNotFoundException
                 || (cause instanceof RedisConnectionException && !(cause instanceof WriteRedisConnectionException));
+        // By the time that Redis refuses a WAIT, the script before it has run.
+        boolean afterScript = whole.contains("(WAIT)");
         return new Failure(
                 cause,
-                never || unreachable || NOT_NOW.matcher(message).find(),
+                unreachable
+                        || (!afterScript && (never || NOT_NOW.matcher(message).find())),
                 never
                         || BROKEN.matcher(message).find()
                         || cause instanceof RedissonShutdownException
