@@ -26,7 +26,7 @@ local function open(...)
     redis.call('ZADD', KEYS.index, 0, ANCHOR)
     redis.call('HSET', KEYS.meta, ANCHOR, '', 'format', 1, 'shards', shards)
   elseif meta[1] ~= shards then
-    error({ err = 'WRONGSHARDS the queue is now stored with ' .. meta[1] .. ' shards; restart this process' })
+    error('WRONGSHARDS the queue is now stored with ' .. meta[1] .. ' shards; restart this process', 0)
   end
   stored_largest = tonumber(meta[2]) or 1
   largest = stored_largest
