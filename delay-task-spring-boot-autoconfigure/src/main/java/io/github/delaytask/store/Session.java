@@ -33,6 +33,8 @@ public final class Session {
     private final List<Claim> held = new ArrayList<>();
     private final Deque<Claim> ended = new ArrayDeque<>();
     private long exchanges;
+    /** Names the run of the last exchange that was answered, since two masters may each have run it. */
+    private volatile long stamp;
 
     Session(Shard shard, Stores stores, QueueSettings settings, int batchSize) {
         this.shard = shard;
@@ -163,6 +165,7 @@ public final class Session {
                     .add(number)
                     .add(failures > 0)
                     .add(settings.lease().toMillis())
+                    .add(stamp)
                     .add(want)
                     .add(batchSize)
                     .add(settings.globalConcurrency())
@@ -200,8 +203,9 @@ public final class Session {
             if (failures > 0) {
                 stores.outages.recovered(shard.queue());
             }
-            byte[] ids = reply.bytes(6);
-            Reply records = reply.list(7);
+            stamp = reply.number(6);
+            byte[] ids = reply.bytes(7);
+            Reply records = reply.list(8);
             List<Claim> claims = new ArrayList<>(records.size());
             for (int from = 0, to = 0; to < ids.length; to++) {
                 if (ids[to] == '\n') {

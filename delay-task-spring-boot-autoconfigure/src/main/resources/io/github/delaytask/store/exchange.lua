@@ -4,10 +4,11 @@
 -- id, the next due time if any, the record's new 'failures|tick' if any, and for a dead letter its id, its
 -- 'failures|tick' and the error.
 -- Reply: the clock (0 if it was not read), whether the shard is new, the status, when more can be claimed, when the
--- next timer runs out (both -1 for never), the listener calls granted, the claimed ids, and their records.
+-- next timer runs out (both -1 for never), the listener calls granted, the stamp to bring next time, the claimed ids,
+-- and their records.
 
 local consumer, number, resent, lease = 'consumer:' .. argument(), number_argument(), argument() == '1', argument()
-local want, batch_size = number_argument(), number_argument()
+local stamp, want, batch_size = number_argument(), number_argument(), number_argument()
 local max_calls, calls, permits, per = number_argument(), number_argument(), number_argument(), number_argument()
 local trial, held = argument(), argument()
 local counts = { succeeded = argument(), failed = argument(), expired = argument() }
@@ -24,7 +25,8 @@ local function reply(status, due, timer, ids, records)
   if holds_nothing and due == NEVER and (timer == NEVER or redis.call('HLEN', KEYS.tasks) == 1) then
     status = EMPTY
   end
-  return { micros, created, status, due == NEVER and -1 or due, timer == NEVER and -1 or timer, calls, ids or '', records }
+  due, timer = due == NEVER and -1 or due, timer == NEVER and -1 or timer
+  return { micros, created, status, due, timer, calls, stamp, ids or '', records }
 end
 
 local function state_of(text)
@@ -140,12 +142,13 @@ end
 
 ignore_full_memory()
 local session, paused, starts = open(consumer, 'paused', 'starts')
-local last, calls_before, claimed, _, from = parse_session(session or '-1|0|0|\n')
+local last, calls_before, claimed, _, from, last_stamp = parse_session(session or '-1|0|0|0|\n')
 if number < last then
   -- A copy that was held up on its way. Nobody waits for its reply.
   return reply(OK, 0, 0)
-elseif number ~= last and number ~= last + 1 then
-  -- The lease ran out, or a failover lost an exchange. What Redis has under it goes back, and reports do not count.
+elseif number ~= last and (number ~= last + 1 or stamp ~= last_stamp) then
+  -- The lease ran out, a failover lost an exchange, or the consumer has the last one's answer from another master.
+  -- What Redis has under the lease goes back, and reports do not count.
   if session and from <= #session then
     redis.call('HSET', KEYS.meta, consumer .. '/' .. number, session)
     redis.call('ZADD', KEYS.timers, 0, consumer .. '/' .. number)
@@ -159,7 +162,7 @@ end
 
 redis.call('ZADD', KEYS.timers, now() + lease, consumer)
 if number == last then
-  calls = calls_before
+  calls, stamp = calls_before, last_stamp
   return reply(OK, 0, 0, claim_again(session, claimed, from))
 end
 
@@ -188,7 +191,9 @@ end
 if calls ~= calls_before then
   redis.call('HINCRBY', KEYS.meta, 'calls', calls - calls_before)
 end
-redis.call('HSET', KEYS.meta, consumer, number .. '|' .. calls .. '|' .. #records .. '|' .. trial .. '\n' .. held .. ids)
+stamp = now()
+redis.call('HSET', KEYS.meta, consumer,
+  number .. '|' .. stamp .. '|' .. calls .. '|' .. #records .. '|' .. trial .. '\n' .. held .. ids)
 if #records > 0 then
   redis.call('ZREMRANGEBYRANK', KEYS.due, 0, #records - 1)
   used = used + (log and log_starts(log, records) or 0)

@@ -3,11 +3,11 @@
 -- A task that has lost this many leases is a suspect. It is blamed again only if it was on trial. See Trial.java.
 local SUSPECT_AT = 2
 
--- Returns a consumer session's number, its listener calls, the size of its last claim, its task on trial, and the
--- position of the ids that it holds.
+-- Returns a consumer session's number, its listener calls, the size of its last claim, its task on trial, the
+-- position of the ids that it holds, and the time of its last exchange.
 local function parse_session(session)
-  local number, calls, claimed, trial, held = session:match('^(%-?%d+)|(%d+)|(%d+)|([^\n]*)\n()')
-  return tonumber(number), tonumber(calls), tonumber(claimed), trial, held
+  local number, stamp, calls, claimed, trial, held = session:match('^(%-?%d+)|(%d+)|(%d+)|(%d+)|([^\n]*)\n()')
+  return tonumber(number), tonumber(calls), tonumber(claimed), trial, held, tonumber(stamp)
 end
 
 local calls_freed = false
@@ -30,7 +30,7 @@ local function take_back(name, session)
     from = to + 1
   end
   if from <= #session then
-    redis.call('HSET', KEYS.meta, name, '-1|0|0|' .. trial .. '\n' .. session:sub(from))
+    redis.call('HSET', KEYS.meta, name, '-1|0|0|0|' .. trial .. '\n' .. session:sub(from))
     return false
   end
   return true
