@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>boot3</artifactId>
-  <description>Boot 3.5 with a web server and Actuator</description>
+  <description>Boot 3.5 with a web server, Actuator and the test kit</description>
 
   <properties>
     <boot.version>${boot3.version}</boot.version>
@@ -23,6 +23,12 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-actuator</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.delaytask</groupId>
+      <artifactId>delay-task-spring-boot-starter-test</artifactId>
+      <version>${delay-task.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>
