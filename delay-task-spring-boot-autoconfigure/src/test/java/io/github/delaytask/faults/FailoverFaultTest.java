@@ -42,9 +42,11 @@ class FailoverFaultTest extends FaultCase {
     }
 
     @Test
-    void killedClusterMasterLosesNothing() {
+    void killedClusterMasterLosesNothingForAUserWithTheDocumentedRights() {
         ClusterGroup group = cluster(1);
-        Running app = app();
+        String user = "ACL SETUSER app on >secret ~delay:* &delay:* +@all -@dangerous +info +cluster|nodes";
+        group.nodes().forEach(node -> node.command(user.split(" ")));
+        Running app = app("redisson.username=app", "redisson.password=secret");
         try (Load load = new Load(ledger, app.queue(), 1000)) {
             load.awaitProgress();
             group.masterOf(slots(app).get(0)).kill();

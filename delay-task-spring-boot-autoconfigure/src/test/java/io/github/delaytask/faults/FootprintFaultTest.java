@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.redisson.api.RedissonClient;
@@ -35,7 +36,7 @@ class FootprintFaultTest extends FaultCase {
                 .toList();
         app.queue().scheduleAll(later);
         later.forEach(task -> ledger.withdraw(task.getId()));
-        assertThat(bytes(redis)).isGreaterThan(5_000_000);
+        assertThat(bytes(redis)).isGreaterThan(15_000_000);
         assertThat(later.subList(0, 10_000)).allMatch(task -> app.queue().cancel(task.getId()));
         ledger.settle(app.admin()).assertExactlyOnce();
         assertThat(app.admin().purge(App.QUEUE, DelayTask.State.PENDING)).isEqualTo(40_000);
@@ -45,8 +46,13 @@ class FootprintFaultTest extends FaultCase {
         awaiting("the retentions have passed").untilAsserted(() -> {
             assertThat(redis.command("HLEN", "delay:{jobs}:notes")).isEqualTo(1L);
             assertThat((Long) redis.command("HLEN", "delay:{jobs}:meta")).isLessThan(10);
-            assertThat(bytes(redis)).isLessThan(32_000);
         });
+        assertThat(Stream.of("tasks", "next", "letters"))
+                .allMatch(key -> redis.command("HLEN", "delay:{jobs}:" + key).equals(1L));
+        assertThat(Stream.of("due", "timers", "dead", "index"))
+                .allMatch(key -> (Long) redis.command("ZCARD", "delay:{jobs}:" + key) <= 3);
+        // What remains is the empty buckets of hash tables, which Redis gives up step by step as a key is used.
+        assertThat(bytes(redis)).isLessThan(2_000_000);
         assertThat(redis.command("DBSIZE")).isEqualTo(10L);
     }
 

@@ -172,8 +172,11 @@ class OutageFaultTest extends FaultCase {
                 .isLessThan(RESUME_MILLIS);
     }
 
-    /** Counts Redisson's lines and those of stack traces too. */
+    /** Redisson adds one entry with a stack trace for each connection that misses a ping. */
     private static void assertFewLines(CapturedOutput output, int from) {
-        assertThat(output.toString().substring(from).lines()).hasSizeLessThan(20);
+        List<String> lines = output.toString().substring(from).lines().toList();
+        assertThat(lines).hasSizeLessThan(250);
+        assertThat(lines).filteredOn(line -> line.contains(" --- [")).hasSizeLessThan(25);
+        assertThat(lines).filteredOn(line -> line.contains("Outages")).hasSizeLessThan(5);
     }
 }
