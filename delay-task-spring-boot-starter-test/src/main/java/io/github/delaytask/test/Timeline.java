@@ -11,6 +11,8 @@ import io.github.delaytask.worker.Listener;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -22,8 +24,13 @@ final class Timeline {
 
     private static final long MILLISECOND = TimeUnit.MILLISECONDS.toNanos(1);
 
-    /** The counts of one queue that change only through work, and not through time passing. */
-    private record Activity(String queue, long running, long pending, long attempts) {}
+    /** The counts of one shard that change only through work, and not through time passing. */
+    private record Activity(Shard shard, long running, long pending, long attempts) {
+
+        String queue() {
+            return shard.queue();
+        }
+    }
 
     private final Stores stores;
     private final Consumers consumers;
@@ -60,15 +67,18 @@ final class Timeline {
         long start = System.nanoTime();
         while (true) {
             List<Activity> before = activity();
-            List<String> busy = new ArrayList<>();
+            Set<String> busy = new TreeSet<>();
             before.stream().filter(queue -> queue.running() > 0).forEach(queue -> busy.add(queue.queue()));
             long askedAt = System.nanoTime();
             long quiet = busy.isEmpty() ? nanosUntilNextClaim(busy) : 0;
             // Queues are read one by one, and a listener could have fed one that was read before its own.
-            if (busy.isEmpty() && before.equals(activity())) {
+            if (busy.isEmpty()) {
+                activity().stream().filter(queue -> !before.contains(queue)).forEach(queue -> busy.add(queue.queue()));
+            }
+            if (busy.isEmpty()) {
                 return Duration.ofMillis(Math.max(0, quiet - (System.nanoTime() - askedAt)) / MILLISECOND + 1);
             }
-            if (!busy.isEmpty() && System.nanoTime() - start > patience.toNanos()) {
+            if (System.nanoTime() - start > patience.toNanos()) {
                 throw new IllegalStateException("Time cannot move on: after " + patience.toMillis()
                         + " ms, tasks are still running or due in " + busy + ". A listener may be blocked, or keep"
                         + " scheduling tasks with no delay. If it is only slow, use withPatience.");
@@ -81,7 +91,7 @@ final class Timeline {
     }
 
     /** Asks as a consumer that wants no task, so the answer allows for pauses and rate limits. */
-    private long nanosUntilNextClaim(List<String> due) {
+    private long nanosUntilNextClaim(Set<String> due) {
         long soonest = Long.MAX_VALUE;
         for (Listener listener : consumers.listeners()) {
             for (Shard shard : stores.existing(listener.queue()).shards()) {
@@ -104,8 +114,7 @@ final class Timeline {
         for (QueueStore queue : stores.opened()) {
             for (Shard shard : queue.shards()) {
                 QueueStats stats = new Reader(shard).stats();
-                all.add(new Activity(
-                        queue.name(), stats.running(), stats.pending(), stats.succeeded() + stats.failed()));
+                all.add(new Activity(shard, stats.running(), stats.pending(), stats.succeeded() + stats.failed()));
             }
         }
         return all;

@@ -272,6 +272,16 @@ class DelayTaskTesterTest {
     }
 
     @Test
+    void listenerThatFeedsItselfForEverIsNamed() {
+        application.then = payload -> first.schedule(payload, Duration.ZERO);
+        first.schedule("again", Duration.ZERO);
+
+        assertThatIllegalStateException()
+                .isThrownBy(() -> tester.withPatience(ofMillis(300)).advance(ofHours(1)))
+                .withMessageContainingAll("first", "no delay");
+    }
+
+    @Test
     @Transactional
     void openTransactionIsRefusedWithTheRemedy() {
         assertThatIllegalStateException()

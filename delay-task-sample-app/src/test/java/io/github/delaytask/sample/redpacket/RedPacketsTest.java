@@ -40,7 +40,7 @@ class RedPacketsTest extends SampleCase {
     @Test
     void closingRefundsExactlyTheRestWhileTakersRace(@Autowired RedPackets packets) {
         String packet = send(1_000_000);
-        tester.advance(ofHours(24).minusMinutes(2));
+        tester.advance(ofHours(24).minusMinutes(10));
         var won = new AtomicInteger();
         var takers = CompletableFuture.supplyAsync(() -> race(8, n -> {
             int status;
@@ -51,7 +51,7 @@ class RedPacketsTest extends SampleCase {
         }));
         await().atMost(ofMinutes(1)).until(() -> won.get() > 20);
 
-        tester.advance(ofMinutes(2));
+        tester.advance(ofMinutes(10));
 
         assertThat(takers).succeedsWithin(ofMinutes(1)).isEqualTo(Collections.nCopies(8, 410));
         assertThat(refund(packet)).isEqualTo(1_000_000 - won.get());
