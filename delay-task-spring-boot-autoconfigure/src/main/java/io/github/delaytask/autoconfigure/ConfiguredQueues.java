@@ -145,9 +145,7 @@ final class ConfiguredQueues implements QueueConfiguration {
         MapConfigurationPropertySource source = new MapConfigurationPropertySource();
         winners.forEach((path, key) -> {
             Object value = key.setting()
-                    .convert(
-                            key.property(),
-                            environment.resolvePlaceholders(key.value()).strip());
+                    .convert(key.property(), TypedText.clean(environment.resolvePlaceholders(key.value())));
             if (value != null) {
                 source.put("checked." + path, value);
             }

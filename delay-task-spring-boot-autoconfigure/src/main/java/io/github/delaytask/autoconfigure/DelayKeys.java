@@ -1,7 +1,5 @@
 package io.github.delaytask.autoconfigure;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.github.delaytask.listener.SetupException;
@@ -29,7 +27,9 @@ import org.springframework.core.env.PropertySource;
  */
 final class DelayKeys {
 
-    private static final Pattern KEY = Pattern.compile("(?i)redisson\\.delay\\.(.+)");
+    /** A .properties file's byte order mark becomes part of its first key. */
+    private static final Pattern KEY = Pattern.compile("(?i)\\uFEFF?(redisson\\.delay\\.(.+))");
+
     private static final Pattern QUEUE_KEY = Pattern.compile("(?i)queues(?:\\.?\\[(.*)]|\\.([^.\\[]+))(?:\\.(.+))?");
 
     /** Leaves out what Kubernetes sets for a service named redisson-delay. */
@@ -61,16 +61,16 @@ final class DelayKeys {
     }
 
     private void readProperty(PropertySource<?> source, String name) {
-        Matcher key = KEY.matcher(asUtf8(name));
+        Matcher key = KEY.matcher(TypedText.asUtf8(name));
         if (!key.matches()) {
             return;
         }
         Origin origin = OriginLookup.getOrigin(source, name);
-        String property = key.group() + (origin == null ? "" : " (" + origin + ")");
+        String property = key.group(1) + (origin == null ? "" : " (" + origin + ")");
         String value = Objects.toString(source.getProperty(name), "");
-        Matcher inQueue = QUEUE_KEY.matcher(key.group(1));
+        Matcher inQueue = QUEUE_KEY.matcher(key.group(2));
         String queue = inQueue.matches() ? Objects.requireNonNullElse(inQueue.group(1), inQueue.group(2)) : null;
-        String path = queue == null ? key.group(1) : Objects.requireNonNullElse(inQueue.group(3), "");
+        String path = queue == null ? key.group(2) : Objects.requireNonNullElse(inQueue.group(3), "");
         List<DelaySetting> known = queue == null ? shared : ofQueue;
         Optional<DelaySetting> setting = known.stream()
                 .filter(each -> relaxed(each.path()).equals(relaxed(path)))
@@ -80,7 +80,7 @@ final class DelayKeys {
         } else if (queue != null && path.isEmpty() && !value.isBlank()) {
             throw new SetupException(
                     property + " has a value, but a queue has settings.",
-                    "Put them beneath its name. In a .properties file, write a colon or a space in a name as '\\:' or '\\ '.");
+                    "Put them beneath its name, in YAML with a space after each colon. In a .properties file, write a colon or a space in a name as '\\:' or '\\ '.");
         } else if (!value.isBlank() || !isHeading(path, known)) {
             throw unknown(property, queue != null);
         }
@@ -143,12 +143,6 @@ final class DelayKeys {
 
     private static String relaxed(String path) {
         return path.toLowerCase(Locale.ROOT).replaceAll("[-_]", "");
-    }
-
-    /** Boot reads .properties files as ISO-8859-1, although editors save them as UTF-8. */
-    private static String asUtf8(String name) {
-        String decoded = new String(name.getBytes(ISO_8859_1), UTF_8);
-        return new String(decoded.getBytes(UTF_8), ISO_8859_1).equals(name) ? decoded : name;
     }
 
     /**

@@ -50,6 +50,13 @@ record DelaySetting(String path, RecordComponent component) {
         if (text.isEmpty()) {
             throw new SetupException(property + " is empty.", "Remove it, or use " + expected() + ".");
         }
+        if (text.contains("${")) {
+            throw TypedText.unresolved(property);
+        }
+        if (text.matches(".*\\s#.*")) {
+            throw new SetupException(
+                    property + " is '" + text + "', comment included.", "Put the comment on a line of its own.");
+        }
         if (component.getType() == Duration.class && text.matches("[1-9][\\d.]*|0[\\d.]+")) {
             throw new SetupException(
                     property + " is " + text + ", without a unit.",
@@ -88,7 +95,8 @@ record DelaySetting(String path, RecordComponent component) {
         }
         String bounds = " from " + range.min() + " to " + range.max();
         if (type == Duration.class) {
-            return "a duration" + bounds + ", as a whole number and one of the units ms, s, m, h and d";
+            return "a duration" + bounds
+                    + ", as a whole number and, without a space, one of the units ms, s, m, h and d";
         }
         if (type == DataSize.class) {
             return "a size" + bounds + ", as a whole number and one of the units B, KB and MB";

@@ -2,6 +2,7 @@ package io.github.delaytask.autoconfigure;
 
 import io.github.delaytask.DelayTaskAdmin;
 import io.github.delaytask.PayloadCodec;
+import io.github.delaytask.coordination.Keys;
 import io.github.delaytask.cron.CronJobs;
 import io.github.delaytask.cron.Recurrences;
 import io.github.delaytask.listener.ListenerMethods;
@@ -68,6 +69,11 @@ public final class DelayTaskAutoConfiguration {
                         properties.callTimeout(),
                         properties.waitForReplicas(),
                         properties.transactionGrace()));
+    }
+
+    @Bean
+    Keys delayTaskCoordinationKeys(DelayTaskProperties properties) {
+        return new Keys(properties.namespace());
     }
 
     @Bean

@@ -9,7 +9,7 @@ record Login(@Nullable String username, @Nullable String password) {
     static final Login NONE = new Login(null, null);
 
     Login {
-        username = StringUtils.hasText(username) ? username.strip() : null;
+        username = StringUtils.hasText(username) ? TypedText.clean(username) : null;
         password = StringUtils.hasText(password) ? password : null;
     }
 

@@ -53,8 +53,7 @@ record RedisAddress(
     }
 
     static RedisAddress parse(String property, String text, int defaultPort) {
-        // A .properties file keeps the quotes that YAML would remove.
-        Matcher parts = FORM.matcher(text.strip().replaceAll("^[\"']|[\"']$", ""));
+        Matcher parts = FORM.matcher(TypedText.clean(text));
         if (!parts.matches()) {
             throw unreadable(property, text);
         }
@@ -83,9 +82,7 @@ record RedisAddress(
     /** Does not quote the text: what could not be read may hold a password anywhere. */
     private static SetupException unreadable(String property, String text) {
         if (text.contains("${")) {
-            return new SetupException(
-                    property + " holds a placeholder that has no value.",
-                    "Set the property or environment variable that it names.");
+            return TypedText.unresolved(property);
         }
         if (text.substring(text.lastIndexOf('@') + 1).contains(",")) {
             return new SetupException(

@@ -72,10 +72,14 @@ final class RedisConnector {
         if (causes.contains("without any password configured")) {
             return "This Redis has no password: remove redisson.password, or the password where the address is set.";
         }
+        if (causes.contains("WRONGPASS")
+                && String.valueOf(target.login().password()).matches("\\$\\{.+}")) {
+            return "The password is a placeholder that has no value: set the property or variable that it names.";
+        }
         if (causes.contains("WRONGPASS") || causes.contains("NOAUTH")) {
             return "Correct redisson.password and redisson.username, or the credentials where the address is set."
                     + (sentinel ? " The sentinels take redisson.sentinel-password and redisson.sentinel-username." : "")
-                    + " In YAML, put a password in quotes.";
+                    + " In YAML, put a password in quotes; in a .properties file, quotes and trailing spaces are part of it.";
         }
         if (causes.contains("javax.net.ssl")) {
             return "Set redisson.ssl.bundle to an SSL bundle that trusts the server's certificate and holds a client"

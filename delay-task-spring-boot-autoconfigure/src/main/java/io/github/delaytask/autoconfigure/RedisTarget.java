@@ -36,10 +36,7 @@ record RedisTarget(
 
         static Servers sentinels(List<RedisAddress> addresses, @Nullable String masterName, Login login) {
             return new Servers(
-                    Mode.SENTINEL,
-                    addresses,
-                    Objects.requireNonNullElse(masterName, "").strip(),
-                    login);
+                    Mode.SENTINEL, addresses, TypedText.clean(Objects.requireNonNullElse(masterName, "")), login);
         }
 
         static Servers cluster(List<RedisAddress> addresses) {

@@ -163,7 +163,7 @@ final class RedisTargetResolver {
 
     private @Nullable SslBundle bundle(String property, @Nullable String name) {
         try {
-            return StringUtils.hasText(name) ? bundles.getBundle(name.strip()) : null;
+            return StringUtils.hasText(name) ? bundles.getBundle(TypedText.clean(name)) : null;
         } catch (NoSuchSslBundleException e) {
             throw new SetupException(
                     property + " names the SSL bundle '" + name + "', which does not exist.",

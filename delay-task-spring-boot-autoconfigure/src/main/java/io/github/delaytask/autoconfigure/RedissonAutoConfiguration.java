@@ -5,7 +5,6 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
-import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -31,7 +30,7 @@ import org.springframework.core.env.Environment;
         })
 public final class RedissonAutoConfiguration {
 
-    private static final String CLIENT_BEAN = "delayTaskRedissonClient";
+    static final String CLIENT_BEAN = "delayTaskRedissonClient";
 
     // Boot never makes a SmartInitializingSingleton lazy, so a bad connection stops a lazy application's start-up too.
     @Bean
@@ -44,8 +43,8 @@ public final class RedissonAutoConfiguration {
     }
 
     @Bean
-    IgnoredSettingsWarning delayTaskIgnoredSettingsWarning(Environment environment, BeanFactory beans) {
-        return new IgnoredSettingsWarning(environment, beans.containsBean(CLIENT_BEAN));
+    static IgnoredSettingsWarning delayTaskIgnoredSettingsWarning(Environment environment) {
+        return new IgnoredSettingsWarning(environment);
     }
 
     @Configuration(proxyBeanMethods = false)

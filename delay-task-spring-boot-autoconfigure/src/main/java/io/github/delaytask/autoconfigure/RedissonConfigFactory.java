@@ -10,7 +10,6 @@ import org.redisson.config.Config;
 import org.redisson.config.EqualJitterDelay;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.boot.ssl.SslBundle;
-import org.springframework.util.StringUtils;
 
 /** Turns a target and the tuning properties into Redisson's configuration, and refuses values that cannot work. */
 final class RedissonConfigFactory {
@@ -100,14 +99,14 @@ final class RedissonConfigFactory {
         servers.setRetryAttempts(atLeast(0, "retry-attempts", properties.retryAttempts()));
         // Redisson backs off to ten seconds, for which a Redis that is back would go unused.
         servers.setReconnectionDelay(new EqualJitterDelay(Duration.ofMillis(100), SECOND));
-        String name = properties.clientName();
-        if (StringUtils.hasText(name)) {
-            if (!name.strip().matches("[!-~]+")) {
+        String name = TypedText.clean(Objects.requireNonNullElse(properties.clientName(), ""));
+        if (!name.isEmpty()) {
+            if (!name.matches("[!-~]+")) {
                 throw new SetupException(
                         "redisson.client-name is '" + name + "', which Redis would refuse.",
                         "Use printable ASCII characters and no spaces.");
             }
-            servers.setClientName(name.strip());
+            servers.setClientName(name);
         }
     }
 

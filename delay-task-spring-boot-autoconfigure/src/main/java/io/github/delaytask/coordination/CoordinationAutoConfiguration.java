@@ -9,10 +9,8 @@ import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ImportRuntimeHints;
-import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
 /** Provides {@link DistributedLocks} and {@link DistributedCounters} on the application's {@link RedissonClient}. */
@@ -20,17 +18,9 @@ import org.springframework.util.ClassUtils;
 @ImportRuntimeHints(CoordinationAutoConfiguration.Hints.class)
 public final class CoordinationAutoConfiguration {
 
-    private final Keys keys;
-
-    CoordinationAutoConfiguration(Environment environment) {
-        keys = new Keys(Binder.get(environment)
-                .bind("redisson.delay.namespace", String.class)
-                .orElse("delay"));
-    }
-
     @Bean
     @ConditionalOnMissingBean
-    DistributedLocks delayTaskLocks(RedissonClient client) {
+    DistributedLocks delayTaskLocks(RedissonClient client, Keys keys) {
         boolean springTx = ClassUtils.isPresent(
                 "org.springframework.transaction.support.TransactionSynchronizationManager",
                 getClass().getClassLoader());
@@ -39,7 +29,7 @@ public final class CoordinationAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    DistributedCounters delayTaskCounters(RedissonClient client) throws IOException {
+    DistributedCounters delayTaskCounters(RedissonClient client, Keys keys) throws IOException {
         return new RedisCounters(client, keys);
     }
 

@@ -4,7 +4,7 @@ import java.time.Duration;
 import org.springframework.util.Assert;
 
 /** Names the keys of locks and counters. All that belongs to one name shares a hash tag. */
-record Keys(String namespace) {
+public record Keys(String namespace) {
 
     private static final Duration LONGEST_EXPIRY = Duration.ofDays(36_500);
 

@@ -75,6 +75,18 @@ class ConfiguredQueuesTest {
     }
 
     @Test
+    void propertiesFileMayHaveAByteOrderMarkQuotesAndUtf8() throws IOException {
+        properties("""
+                \uFEFFredisson.delay.namespace="shop"\r
+                redisson.delay.queues.orders.lease='5S' \r
+                redisson.delay.queues.orders.import-from=旧队列\r
+                """);
+        assertThat(read().shared().namespace()).isEqualTo("shop");
+        assertThat(read().properties("orders").lease()).hasSeconds(5);
+        assertThat(read().properties("orders").importFrom()).isEqualTo("旧队列");
+    }
+
+    @Test
     void headingsMayBeEmpty() throws IOException {
         yaml("""
                 redisson.delay:
@@ -187,6 +199,9 @@ class ConfiguredQueuesTest {
             queues.q.lease=30                      | without a unit. Add one, as in 30s
             call-timeout=45                        | without a unit
             queues.q.lease=5 min                   | one of the units
+            queues.q.lease=30 s                    | without a space
+            namespace=shop # live                  | comment on a line of its own
+            queues.q.import-from=${OLD_QUEUE}      | placeholder that has no value
             queues.q.lease=                        | is empty
             defaults.lease=500ms                   | from 1s to 1d
             queues.q.batch-size=1001               | from 1 to 1000

@@ -3,10 +3,13 @@ package io.github.delaytask.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.delaytask.DistributedCounters;
+import io.github.delaytask.coordination.CoordinationAutoConfiguration;
 import io.github.delaytask.testing.ClusterGroup;
 import io.github.delaytask.testing.Ports;
 import io.github.delaytask.testing.RedisProcess;
 import io.github.delaytask.testing.TestRedis;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -141,6 +144,34 @@ class RedissonAutoConfigurationTest {
                 .run(context -> assertThat(context).hasNotFailed());
 
         assertThat(output).contains("ignores redisson.timout: there is no such setting");
+    }
+
+    @Test
+    void misplacedSettingsAreNamedEvenIfTheConnectionFails(CapturedOutput output) {
+        runner.withPropertyValues(
+                        "redisson.address=" + LOCKED, "spring.redisson.password=s3cret", "redisson=password:s3cret")
+                .run(context -> assertThat(context).hasFailed());
+
+        assertThat(output)
+                .containsPattern("ignores .*spring.redisson.password")
+                .containsPattern("ignores (.*, )?redisson[,:]")
+                .doesNotContain("s3cret");
+    }
+
+    @Test
+    void passwordThatIsAnUnresolvedPlaceholderIsNamedAsTheCause() {
+        runner.withPropertyValues("redisson.address=" + LOCKED, "redisson.password=${UNSET_REDIS_PASSWORD}")
+                .run(context -> assertThat(context).getFailure().hasMessageContaining("placeholder that has no value"));
+    }
+
+    @Test
+    void countersReadTheNamespaceAsQueuesDo() {
+        runner.withConfiguration(
+                        AutoConfigurations.of(DelayTaskAutoConfiguration.class, CoordinationAutoConfiguration.class))
+                .withPropertyValues("redisson.address=" + OPEN, "redisson.delay.namespace='shop'")
+                .run(context -> context.getBean(DistributedCounters.class).init("stock", 7, Duration.ofMinutes(5)));
+
+        assertThat(OPEN.text("GET", "shop:counter:{stock}")).isEqualTo("7");
     }
 
     @Test

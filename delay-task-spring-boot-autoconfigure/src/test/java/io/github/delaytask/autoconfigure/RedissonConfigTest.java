@@ -108,6 +108,21 @@ class RedissonConfigTest {
     }
 
     @Test
+    void namesLoseTheirQuotesButAPasswordDoesNot() {
+        Config config = config(
+                "redisson.sentinel-addresses=\"a, b\"",
+                "redisson.master-name=\"main\"",
+                "redisson.client-name='shop'",
+                "redisson.username=\"app\"",
+                "redisson.password=\"pw\"");
+
+        assertThat(config.useSentinelServers().getMasterName()).isEqualTo("main");
+        assertThat(config.useSentinelServers().getClientName()).isEqualTo("shop");
+        assertThat(config.getUsername()).isEqualTo("app");
+        assertThat(config.getPassword()).isEqualTo("\"pw\"");
+    }
+
+    @Test
     void anotherServersPasswordIsNotBorrowed() {
         assertThat(config("redisson.address=tasks", "redisson.password=", "spring.data.redis.password=pw")
                         .getPassword())

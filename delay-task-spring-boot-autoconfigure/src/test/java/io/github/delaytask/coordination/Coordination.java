@@ -7,7 +7,6 @@ import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
-import org.springframework.mock.env.MockEnvironment;
 
 /** An application with locks and counters, on a client of its own. */
 final class Coordination implements AutoCloseable {
@@ -15,7 +14,7 @@ final class Coordination implements AutoCloseable {
     private final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
 
     Coordination(Config config, String namespace) {
-        context.setEnvironment(new MockEnvironment().withProperty("redisson.delay.namespace", namespace));
+        context.registerBean(Keys.class, () -> new Keys(namespace));
         context.registerBean(
                 RedissonClient.class, () -> Redisson.create(config), bean -> bean.setDestroyMethodName("shutdown"));
         context.register(CoordinationAutoConfiguration.class);
