@@ -20,7 +20,7 @@ import org.springframework.util.comparator.Comparators;
 import org.springframework.util.unit.DataSize;
 
 /**
- * One setting of {@link DelayTaskProperties}, and the values that it takes.
+ * One setting of a properties record such as {@link DelayTaskProperties}, and the values that it takes.
  *
  * @param path the setting's name within its record, such as {@code backoff.max}
  * @param component where it is declared

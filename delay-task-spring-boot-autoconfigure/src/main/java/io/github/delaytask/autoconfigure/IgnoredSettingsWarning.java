@@ -1,8 +1,6 @@
 package io.github.delaytask.autoconfigure;
 
 import java.util.List;
-import java.util.Locale;
-import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -62,10 +60,7 @@ final class IgnoredSettingsWarning implements BeanFactoryPostProcessor {
     private static boolean isKnown(String name) {
         // Letters alone decide, because an environment variable has dots where a property has dashes.
         String letters = name.substring("redisson.".length()).replaceAll("[^a-z]", "");
-        return letters.equals("sslbundle")
-                || Stream.of(RedissonProperties.class.getRecordComponents())
-                        .filter(setting -> setting.getType() != RedissonProperties.Ssl.class)
-                        .anyMatch(setting ->
-                                setting.getName().toLowerCase(Locale.ROOT).equals(letters));
+        return DelaySetting.allOf(RedissonProperties.class).stream()
+                .anyMatch(setting -> DelayKeys.squeeze(setting.path()).equals(letters));
     }
 }

@@ -7,7 +7,6 @@ import io.github.delaytask.legacy.Import;
 import io.github.delaytask.legacy.Importers;
 import io.github.delaytask.listener.SetupException;
 import java.lang.reflect.Constructor;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,10 +30,7 @@ public final class ImportAutoConfiguration {
     @Bean
     Importers delayTaskImporters(
             RedissonClient client, ConfiguredQueues configuration, ConfigurableListableBeanFactory beans) {
-        List<String> typed = Arrays.stream(beans.getBeanDefinitionNames())
-                .filter(bean -> bean.startsWith(BEAN_PREFIX))
-                .map(bean -> bean.substring(BEAN_PREFIX.length()))
-                .toList();
+        List<String> typed = QueueBeanRegistrar.queuesIn(beans);
         Map<String, Import> bySource = new LinkedHashMap<>();
         for (String queue : configuration.names(typed)) {
             DelayTaskProperties.Queue properties = configuration.properties(queue);

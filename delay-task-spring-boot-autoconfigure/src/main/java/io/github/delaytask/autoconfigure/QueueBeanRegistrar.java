@@ -51,6 +51,14 @@ final class QueueBeanRegistrar
         this.configuration = configuration;
     }
 
+    /** Returns the names of the queues that are beans. */
+    static List<String> queuesIn(ConfigurableListableBeanFactory beans) {
+        return Stream.of(beans.getBeanDefinitionNames())
+                .filter(bean -> bean.startsWith(BEAN_PREFIX))
+                .map(bean -> bean.substring(BEAN_PREFIX.length()))
+                .toList();
+    }
+
     @Override
     public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry registry) {
         Map<String, Type> types = listenerTypes();

@@ -3,7 +3,6 @@ package io.github.delaytask.autoconfigure;
 import static java.util.stream.Collectors.joining;
 
 import io.github.delaytask.DelayTaskQueue;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
@@ -31,12 +30,11 @@ final class QueueInjectionFailureAnalyzer extends AbstractInjectionFailureAnalyz
                 || !(beanFactory instanceof ConfigurableListableBeanFactory beans)) {
             return null;
         }
-        String queues = Arrays.stream(beans.getBeanDefinitionNames())
-                .filter(name -> name.startsWith(QueueBeanRegistrar.BEAN_PREFIX))
+        String queues = QueueBeanRegistrar.queuesIn(beans).stream()
                 .map(name -> "%n    @Qualifier(\"%s\") DelayTaskQueue<%s>"
                         .formatted(
-                                name.substring(QueueBeanRegistrar.BEAN_PREFIX.length()),
-                                beans.getBeanDefinition(name)
+                                name,
+                                beans.getBeanDefinition(QueueBeanRegistrar.BEAN_PREFIX + name)
                                         .getResolvableType()
                                         .getGeneric()))
                 .collect(joining());

@@ -4,6 +4,7 @@ import io.github.delaytask.DelayCron.Dialect;
 import io.github.delaytask.DelayCron.Misfire;
 import io.github.delaytask.TaskRequest;
 import io.github.delaytask.store.Recurrence;
+import io.github.delaytask.store.Times;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -22,7 +23,6 @@ public final class Recurrences implements Recurrence.Parser {
     private static final Pattern STORED =
             Pattern.compile("(?:every (?<period>\\S+)|(?<kind>cron|quartz) (?<fields>.+?) (?<zone>\\S+))");
     private static final String SKIP = " skip-missed";
-    private static final Duration LONGEST_PERIOD = Duration.ofDays(36_525);
     private static final int CACHED = 4096;
 
     private final ConcurrentLruCache<Request, Recurrence> byRequest =
@@ -88,7 +88,7 @@ public final class Recurrences implements Recurrence.Parser {
 
     private static Recurrence every(Duration period, boolean skips) {
         if (period.compareTo(Duration.ofMillis(1)) < 0
-                || period.compareTo(LONGEST_PERIOD) > 0
+                || period.compareTo(Times.MAX_DELAY) > 0
                 || !period.equals(Duration.ofMillis(period.toMillis()))) {
             throw new IllegalArgumentException(
                     "A task's period must be whole milliseconds from 1 ms to 100 years, but is " + period);
