@@ -70,6 +70,17 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Only to compile the manual's example of access rules. -->
+    <dependency>
+      <groupId>org.springframework.security</groupId>
+      <artifactId>spring-security-config</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.security</groupId>
+      <artifactId>spring-security-web</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
