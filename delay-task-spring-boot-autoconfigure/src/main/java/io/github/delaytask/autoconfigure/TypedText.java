@@ -12,7 +12,7 @@ final class TypedText {
 
     /** Returns a value without the spaces and quotes around it. Not for passwords, which may really have those. */
     static String clean(String value) {
-        return asUtf8(value).strip().replaceAll("^[\"']|[\"']$", "").strip();
+        return asUtf8(value).replaceAll("(?U)^[\\s\"']+|[\\s\"']+$", "");
     }
 
     /** Boot leaves a placeholder that it cannot resolve in the value. */

@@ -79,7 +79,7 @@ class ConfiguredQueuesTest {
         properties("""
                 \uFEFFredisson.delay.namespace="shop"\r
                 redisson.delay.queues.orders.lease='5S' \r
-                redisson.delay.queues.orders.import-from=旧队列\r
+                redisson.delay.queues.orders.import-from=旧队列\u00A0\r
                 """);
         assertThat(read().shared().namespace()).isEqualTo("shop");
         assertThat(read().properties("orders").lease()).hasSeconds(5);
