@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import redis.clients.jedis.exceptions.JedisConnectionException;
 
 /** Masters that are replaced, and slots that move, under load. */
 @Tag(FaultCase.LONG)
@@ -84,7 +85,9 @@ class FailoverFaultTest extends FaultCase {
 
     /** Waits until a former master is an up-to-date replica. */
     static void awaitFollowing(RedisProcess old) {
+        // A sentinel closes the connections of a node that it reconfigures.
         awaiting(old + " follows the new master")
+                .ignoreException(JedisConnectionException.class)
                 .until(() -> old.text("INFO", "replication").contains("master_link_status:up"));
     }
 
