@@ -4,8 +4,10 @@ import io.github.delaytask.queue.Transactions;
 import io.github.delaytask.store.Ids;
 import io.github.delaytask.store.QueueStore;
 import io.github.delaytask.store.Write;
+import java.util.Iterator;
 import java.util.List;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Finds the {@link TransactionWrites} of the calling thread's transaction, whichever manager runs it. */
@@ -32,12 +34,30 @@ public final class SpringTransactions implements Transactions {
 
     /**
      * A first write from a before-commit listener or a JPA flush comes too late for its own {@code beforeCommit}, and
-     * Spring has no other way to tell. A wrong yes only stages a write sooner than needed.
+     * Spring has no other way to tell. A transaction that was opened inside another's callback is not committing: that
+     * callback is no longer among the synchronizations.
      */
     private static boolean committing() {
-        String manager = AbstractPlatformTransactionManager.class.getName();
-        return StackWalker.getInstance()
-                .walk(frames -> frames.anyMatch(frame -> frame.getClassName().equals(manager)
-                        && frame.getMethodName().equals("processCommit")));
+        return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+                .walk(frames -> {
+                    StackWalker.StackFrame callback = null;
+                    for (Iterator<StackWalker.StackFrame> outwards = frames.iterator(); outwards.hasNext(); ) {
+                        StackWalker.StackFrame frame = outwards.next();
+                        Class<?> type = frame.getDeclaringClass();
+                        if (TransactionSynchronization.class.isAssignableFrom(type)) {
+                            callback = frame;
+                        } else if (type == AbstractPlatformTransactionManager.class
+                                && frame.getMethodName().equals("processCommit")) {
+                            return callback == null || isCurrent(callback);
+                        }
+                    }
+                    return false;
+                });
+    }
+
+    private static boolean isCurrent(StackWalker.StackFrame callback) {
+        return !callback.getMethodName().equals("afterCompletion")
+                && TransactionSynchronizationManager.getSynchronizations().stream()
+                        .anyMatch(callback.getDeclaringClass()::isInstance);
     }
 }

@@ -13,6 +13,7 @@ import io.github.delaytask.testing.ChildJvm;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
@@ -82,7 +83,8 @@ class TransactionTest extends EngineCase {
 
     private long notes() {
         String tag = node.stores.existing(QUEUE).shards().get(0).tag();
-        return redis().client().getMap(namespace + ":{" + tag + "}:notes").size() - 1L;
+        return Math.max(
+                0, redis().client().getMap(namespace + ":{" + tag + "}:notes").size() - 1L);
     }
 
     @Test
@@ -203,6 +205,35 @@ class TransactionTest extends EngineCase {
 
         assertThat(pending()).containsExactly("afterCommit", "afterCompletion", "beforeCommit");
         assertThat(TransactionSynchronizationManager.getResourceMap()).isEmpty();
+    }
+
+    @Test
+    void transactionOpenedInAnotherOnesCallbackStagesOnlyAtItsOwnCommit() {
+        List<Long> staged = new ArrayList<>();
+        Runnable inner = () -> inTransaction(TransactionDefinition.PROPAGATION_REQUIRES_NEW, status -> {
+            schedule(task("t" + staged.size(), "x"));
+            staged.add(notes());
+        });
+        inTransaction(
+                status -> TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                    @Override
+                    public void beforeCommit(boolean readOnly) {
+                        inner.run();
+                    }
+
+                    @Override
+                    public void afterCommit() {
+                        inner.run();
+                    }
+
+                    @Override
+                    public void afterCompletion(int status) {
+                        inner.run();
+                    }
+                }));
+
+        assertThat(staged).containsExactly(0L, 0L, 0L);
+        assertThat(pending()).containsExactly("t0", "t1", "t2");
     }
 
     @Test
