@@ -33,7 +33,7 @@ public interface DelayTaskAdmin {
     /** Ends a pause. */
     void resume(String queue);
 
-    /** Makes a pending task due now, and returns whether there was one. */
+    /** Makes a pending task due now, and returns whether there was one. A recurring task keeps its next tick too. */
     boolean runNow(String queue, String id);
 
     /** Moves a pending task, as {@link DelayTaskQueue#reschedule} does. */

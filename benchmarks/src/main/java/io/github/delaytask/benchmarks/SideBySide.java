@@ -151,9 +151,9 @@ final class SideBySide {
             contender.listen(10);
             Clock.sleep(1000);
             double commands = gauges.info("total_commands_processed");
-            Clock.sleep(10_000);
+            Clock.sleep(16_000);
             report.add(
-                    "Idle with 10 queues, commands/s", name, (gauges.info("total_commands_processed") - commands) / 10);
+                    "Idle with 10 queues, commands/s", name, (gauges.info("total_commands_processed") - commands) / 16);
         });
     }
 }

@@ -50,7 +50,7 @@ public final class ListenerMethods {
             QueueSettings settings = configuration.settings(queue, concurrency(method));
             if (enabled) {
                 listeners.add(new Listener(
-                        queue, settings, shape.payloadType(), shape.batch(), shape.handler(method.bind()), () -> {}));
+                        queue, settings, shape.payloadType(), shape.batch(), shape.handler(method.bind()), null));
             }
         }
         return listeners;

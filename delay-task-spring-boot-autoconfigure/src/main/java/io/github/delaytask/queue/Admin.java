@@ -111,7 +111,7 @@ public final class Admin implements DelayTaskAdmin {
 
     @Override
     public boolean runNow(String queue, String id) {
-        return stores.existing(queue).confirm(Write.reschedule(id, Times.NOW));
+        return stores.existing(queue).confirm(Write.runNow(id));
     }
 
     @Override

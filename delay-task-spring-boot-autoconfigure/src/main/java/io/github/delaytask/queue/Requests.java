@@ -39,6 +39,14 @@ record Requests(QueueStore store, QueueSettings settings, Payloads payloads, Rec
             repeats = recurrence.text();
             if (repeat instanceof TaskRequest.Cron) {
                 time = Times.at(firstTick(id, request, recurrence));
+            } else if (dueAt != null && repeat instanceof TaskRequest.Every every) {
+                // A start in the past gives the phase, and the latest tick so far is due now.
+                long start = Times.millis(dueAt);
+                long now = store.shardOf(id).now();
+                time = Long.toString(
+                        start >= now
+                                ? start
+                                : now - (now - start) % every.period().toMillis());
             }
         } else if (!tracing.isEmpty()) {
             headers = new LinkedHashMap<>(tracing);

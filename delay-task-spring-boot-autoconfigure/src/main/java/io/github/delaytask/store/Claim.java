@@ -9,6 +9,8 @@ public final class Claim {
 
     final byte[] id;
     final int size;
+    final long claimedAt;
+    private final long servedSince;
     private final @Nullable TaskRecord record;
 
     @Nullable
@@ -16,7 +18,9 @@ public final class Claim {
 
     boolean reported;
 
-    Claim(byte[] id, byte[] record) {
+    Claim(byte[] id, byte[] record, long claimedAt, long servedSince) {
+        this.claimedAt = claimedAt;
+        this.servedSince = servedSince;
         this.id = id;
         this.size = record.length;
         this.record = TaskRecord.parse(record);
@@ -29,6 +33,11 @@ public final class Claim {
     /** Returns null if this version cannot read the record. */
     public @Nullable TaskRecord record() {
         return record;
+    }
+
+    /** Returns since when some consumer had been working on the shard without a break, on Redis's clock. */
+    public long servedSince() {
+        return servedSince;
     }
 
     /** Returns the record's length in bytes. */

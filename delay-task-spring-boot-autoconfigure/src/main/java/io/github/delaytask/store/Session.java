@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Session {
 
+    /** The most tasks in one claim, unless a single batch is larger. */
+    public static final int MAX_CLAIM = 500;
+
     private static final int MAX_ENDINGS = 1000;
     private static final int MAX_ENDING_WEIGHT = 512 << 10;
     private static final int EMPTY = 1;
@@ -62,7 +65,7 @@ public final class Session {
     /**
      * Prepares the next exchange.
      *
-     * @param want the most tasks to claim
+     * @param want the most listener calls to claim tasks for
      * @param calls the listener calls that this consumer keeps, under a global limit
      * @param trial the suspect that is about to run or running, if any
      */
@@ -166,6 +169,7 @@ public final class Session {
                     .add(failures > 0)
                     .add(settings.lease().toMillis())
                     .add(stamp)
+                    .add(Math.max(1, MAX_CLAIM / batchSize) * (long) batchSize)
                     .add(want)
                     .add(batchSize)
                     .add(settings.globalConcurrency())
@@ -182,6 +186,8 @@ public final class Session {
             int succeeded = 0;
             int failed = 0;
             int expired = 0;
+            int returned = 0;
+            long returnedSince = stamp;
             List<Claim> over = new ArrayList<>(reported.size());
             List<Claim> others = new ArrayList<>();
             for (Claim claim : reported) {
@@ -190,11 +196,20 @@ public final class Session {
                     case SUCCEEDED -> succeeded++;
                     case RETRIED, DEAD -> failed++;
                     case EXPIRED -> expired++;
-                    case SKIPPED, RETURNED -> {}
+                    case SKIPPED, RETURNED -> {
+                        returned++;
+                        returnedSince = Math.min(returnedSince, claim.claimedAt);
+                    }
                 }
                 (ending.leavesNothing() ? over : others).add(claim);
             }
-            arguments.add(succeeded).add(failed).add(expired).add(over.size());
+            arguments
+                    .add(succeeded)
+                    .add(failed)
+                    .add(expired)
+                    .add(returned)
+                    .add(returnedSince)
+                    .add(over.size());
             over.forEach(claim -> arguments.add(claim.id));
             others.forEach(claim -> Objects.requireNonNull(claim.ending).addTo(arguments.add(claim.id)));
         }
@@ -204,12 +219,13 @@ public final class Session {
                 stores.outages.recovered(shard.queue());
             }
             stamp = reply.number(6);
-            byte[] ids = reply.bytes(7);
-            Reply records = reply.list(8);
+            byte[] ids = reply.bytes(8);
+            Reply records = reply.list(9);
             List<Claim> claims = new ArrayList<>(records.size());
             for (int from = 0, to = 0; to < ids.length; to++) {
                 if (ids[to] == '\n') {
-                    claims.add(new Claim(Arrays.copyOfRange(ids, from, to), records.bytes(claims.size())));
+                    claims.add(new Claim(
+                            Arrays.copyOfRange(ids, from, to), records.bytes(claims.size()), stamp, reply.number(7)));
                     from = to + 1;
                 }
             }

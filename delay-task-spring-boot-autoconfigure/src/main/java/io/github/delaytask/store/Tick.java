@@ -3,8 +3,8 @@ package io.github.delaytask.store;
 /**
  * Where a recurring task stands, in epoch milliseconds with 0 for none.
  *
- * @param anchor this tick's place in the recurrence, even if it was moved; once it has failed, the following tick
- * @param instant this tick's own instant once it has failed, because the record's due time is then the retry's
+ * @param anchor this tick's place in the recurrence, even if it was moved; with an instant, the following tick
+ * @param instant this tick's own instant if it is an extra run, or has failed so that its due time is the retry's
  * @param lastRun when the previous tick started
  * @param catchUpUntil ticks up to here waited for a lost lease, and so each of them runs
  */

@@ -81,6 +81,12 @@ public final class Write {
         return new Write(Action.RESCHEDULE, id, time, EMPTY, "", "");
     }
 
+    /** Makes a task due now. For a recurring one that is an extra run, which does not use up its next tick. */
+    public static Write runNow(String id) {
+        Names.checkId(id);
+        return new Write(Action.RESCHEDULE, id, Times.NOW, "extra".getBytes(UTF_8), "", "");
+    }
+
     public static Write cancel(String id) {
         Names.checkId(id);
         return of(Action.CANCEL, id, "");

@@ -33,6 +33,7 @@ record Attempt(
 
     private static final int MAX_ERROR_LENGTH = 16_000;
     private static final int MAX_CAUSES = 20;
+    private static final long OUTAGE_MILLIS = 60_000;
     /** How long after its lease a lost tick may come back, if consumers were there all along. */
     private static final long RECOVERY_MILLIS = 10_000;
 
@@ -40,12 +41,21 @@ record Attempt(
         return recurrence == null ? Ending.SUCCEEDED : nextTick(Ending.Outcome.SUCCEEDED, null);
     }
 
-    /** Returns whether this is a tick to leave out, for a consumer that has been running since {@code upSince}. */
-    boolean missed(long upSince) {
-        return recurrence != null
-                && recurrence.skipsMissed()
-                && task.failures() + task.losses() == 0
-                && (task.due() < upSince - 1000 || tickAfter(recurrence, task.due()) <= startedAt);
+    /**
+     * Returns whether this is a tick to leave out: the following one is due too, or nobody served the queue at its time.
+     * A consumer that was up all along and only could not claim gets some leeway.
+     */
+    boolean missed(long servedSince, long upSince) {
+        if (recurrence == null || !recurrence.skipsMissed() || task.failures() + task.losses() > 0) {
+            return false;
+        }
+        long leeway = task.due() < upSince ? 1000 : OUTAGE_MILLIS;
+        return task.due() < servedSince - leeway || tickAfter(recurrence, task.due()) <= startedAt;
+    }
+
+    /** Returns whether this is a tick's retry that the next tick has overtaken. One that failed in a batch is spared. */
+    boolean overtaken(boolean batch) {
+        return recurrence != null && task.failures() > (batch ? 1 : 0) && startedAt >= following();
     }
 
     Ending skipped() {
@@ -57,21 +67,26 @@ record Attempt(
         int failures = task.failures() + 1;
         boolean hopeless = failures >= settings.maxAttempts() || cause(error, NonRetryableException.class) != null;
         if (hopeless && alone) {
-            return dead(error);
+            return dead(error, failures);
         }
         long delay = hopeless ? 0 : delay(error, failures);
         long following = following();
         if (following != Recurrence.NEVER && now + delay >= following) {
             if (alone) {
-                return dead(error);
+                return dead(error, failures);
             }
             delay = 0;
         }
         return new Ending(Ending.Outcome.RETRIED, "+" + delay, new Ending.State(failures, failedTick()), null);
     }
 
-    Ending dead(Throwable error) {
-        Ending.State state = new Ending.State(task.failures() + 1, failedTick());
+    /** Makes a dead letter of a task that does not reach its listener. */
+    Ending refused(Throwable error) {
+        return dead(error, task.failures());
+    }
+
+    private Ending dead(Throwable error, int failures) {
+        Ending.State state = new Ending.State(failures, failedTick());
         if (recurrence == null) {
             return new Ending(Ending.Outcome.DEAD, "", null, new Ending.Letter(id, state, describe(error)));
         }
@@ -100,7 +115,9 @@ record Attempt(
     }
 
     private Tick failedTick() {
-        return recurrence == null ? task.tick() : new Tick(following(), task.dueAt(), startedAt, catchUpUntil());
+        return recurrence == null
+                ? task.tick()
+                : new Tick(following(), Math.max(1, task.dueAt()), startedAt, catchUpUntil());
     }
 
     /** Returns the tick after this one. This attempt stands for all that had passed when it started. */
@@ -111,8 +128,8 @@ record Attempt(
         long anchor = task.tick().anchor();
         long next = task.tick().instant() != 0
                 ? anchor
-                : tickAfter(recurrence, anchor <= catchUpUntil() ? anchor : startedAt);
-        return next > Math.min(task.expires(), startedAt + Times.MAX_DELAY.toMillis() * 2) ? Recurrence.NEVER : next;
+                : tickAfter(recurrence, catchUpUntil() != 0 && anchor <= catchUpUntil() ? anchor : startedAt);
+        return next > startedAt + Times.MAX_DELAY.toMillis() * 2 ? Recurrence.NEVER : next;
     }
 
     private long tickAfter(Recurrence rule, long time) {

@@ -23,14 +23,14 @@ final class Backlog {
         this.trial = trial;
     }
 
-    /** Forms jobs. A task that has failed runs alone, so that it takes no other down with it. */
+    /** Forms jobs, as exchange.lua counts them. A task that has failed runs alone, so that it takes no other down. */
     void add(Lease lease, List<Claim> claims, long staleAt) {
         List<Claim> batch = new ArrayList<>();
         for (Claim claim : claims) {
             TaskRecord task = claim.record();
             if (Trial.suspects(claim)) {
                 trial.add(new Job(lease, List.of(claim), staleAt));
-            } else if (batchSize == 1 || task == null || task.failures() > 0) {
+            } else if (batchSize == 1 || task == null || task.failures() > 0 || task.losses() >= Trial.MAX_LOSSES) {
                 add(new Job(lease, List.of(claim), staleAt));
             } else if (batch.add(claim) && batch.size() == batchSize) {
                 add(new Job(lease, batch, staleAt));

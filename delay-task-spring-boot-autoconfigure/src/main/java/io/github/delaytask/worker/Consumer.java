@@ -33,14 +33,14 @@ final class Consumer {
     record Shared(ScheduledExecutorService timer, Executor threads, Semaphore dock, BooleanSupplier hearsWakeups) {}
 
     private static final Logger log = LoggerFactory.getLogger(Consumer.class);
-    private static final int MAX_CLAIM = 500;
+
     /** How long a claimed task may wait for a slot before it goes back. */
     private static final long PATIENCE = TimeUnit.MILLISECONDS.toNanos(200);
 
     private final Runner runner;
     private final QueueSettings settings;
     private final Shared shared;
-    private final int batchSize;
+
     private final List<Lease> leases;
     private final Trial trial;
     private final Backlog backlog;
@@ -59,14 +59,14 @@ final class Consumer {
         this.runner = runner;
         this.settings = runner.listener().settings();
         this.shared = shared;
-        batchSize = runner.listener().batch() ? settings.batchSize() : 1;
+        int batchSize = runner.listener().batch() ? settings.batchSize() : 1;
         leases = store.shards().stream()
                 .map(shard -> new Lease(shard, settings, batchSize))
                 .toList();
         trial = new Trial(shared.dock());
         backlog = new Backlog(batchSize, trial);
         // Under a limit, a claim is a permit to start now.
-        pace = new Pace(settings.concurrency(), settings.limited() ? 0 : 2 * MAX_CLAIM / batchSize);
+        pace = new Pace(settings.concurrency(), settings.limited() ? 0 : 2 * Session.MAX_CLAIM / batchSize);
         slots = new Slots(settings);
     }
 
@@ -170,14 +170,13 @@ final class Consumer {
                     && (claims || trial.mustAnnounce(lease) || lease.mustTalk(now, hungry || stopping));
             if (talks) {
                 int share = claims ? (want - 1) / claimable-- + 1 : want;
-                int jobs = Math.max(0, Math.min(share, Math.max(1, MAX_CLAIM / batchSize)));
+                int jobs = Math.max(0, Math.min(share, Session.MAX_CLAIM));
                 // A shard that is not known to have work may bring some, but keeps no slot from those that have.
                 jobs = claims || claimable == 0 ? jobs : 0;
                 want -= jobs;
                 turn = claims ? index + 1 : turn;
                 grantedCalls = Math.min(grantedCalls, slots.size() + backlog.size() + trial.waiting());
-                Session.Exchange exchange =
-                        lease.begin(jobs, jobs * batchSize, grantedCalls, trial.accusedIn(lease), now);
+                Session.Exchange exchange = lease.begin(jobs, grantedCalls, trial.accusedIn(lease), now);
                 effects.add(() -> send(lease, exchange));
             }
         }
@@ -223,9 +222,10 @@ final class Consumer {
             backlog.add(accused);
         }
         backlog.add(lease, answer.claims(), staleAt);
-        if (answer.empty() && !stopping && refilling.compareAndSet(false, true)) {
+        Runnable whenEmpty = runner.listener().whenEmpty();
+        if (whenEmpty != null && answer.empty() && !stopping && refilling.compareAndSet(false, true)) {
             effects.add(() -> {
-                if (!inThread(this::refill)) {
+                if (!inThread(() -> refill(whenEmpty))) {
                     refilling.set(false);
                 }
             });
@@ -240,9 +240,9 @@ final class Consumer {
         }
     }
 
-    private void refill() {
+    private void refill(Runnable whenEmpty) {
         try {
-            runner.listener().whenEmpty().run();
+            whenEmpty.run();
         } catch (RuntimeException e) {
             log.warn("Could not restore the task of queue '{}'; the next poll tries again", queue(), e);
         } finally {

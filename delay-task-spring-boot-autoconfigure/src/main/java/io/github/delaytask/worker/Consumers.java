@@ -70,7 +70,7 @@ public final class Consumers implements SmartLifecycle, AutoCloseable {
         return List.copyOf(listeners);
     }
 
-    /** Returns for each running consumer's queue how long Redis has not answered it. Up to 5 seconds is normal. */
+    /** Returns for each running consumer's queue how long Redis has not answered it. Up to 8 seconds is normal. */
     public Map<String, Duration> silences() {
         Map<String, Duration> silences = new TreeMap<>();
         if (running) {

@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 final class Lease {
 
     private static final Logger log = LoggerFactory.getLogger(Lease.class);
-    private static final long POLL = TimeUnit.SECONDS.toNanos(5);
+    private static final long POLL = TimeUnit.SECONDS.toNanos(8);
     private static final long POLL_WITHOUT_WAKEUPS = TimeUnit.SECONDS.toNanos(1);
     /** How long a new connection for wake-ups may take after Redis is back. */
     private static final long RESUBSCRIBING = TimeUnit.SECONDS.toNanos(15);
@@ -105,8 +105,8 @@ final class Lease {
         return now - contactAt;
     }
 
-    Session.Exchange begin(int jobs, int tasks, int calls, @Nullable Claim trial, long now) {
-        exchange = session.prepare(tasks, calls, trial);
+    Session.Exchange begin(int jobs, int calls, @Nullable Claim trial, long now) {
+        exchange = session.prepare(jobs, calls, trial);
         sentAt = now;
         reserved = jobs;
         reservedUntil = now + RESERVATION;

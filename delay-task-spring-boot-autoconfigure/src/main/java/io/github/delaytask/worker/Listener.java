@@ -4,6 +4,7 @@ import io.github.delaytask.DelayTask;
 import io.github.delaytask.store.QueueSettings;
 import java.lang.reflect.Type;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What consumes one queue in this process.
@@ -16,7 +17,12 @@ import java.util.List;
  * @param whenEmpty runs, on a thread that may block, whenever the queue is found to hold no task at all
  */
 public record Listener(
-        String queue, QueueSettings settings, Type payloadType, boolean batch, Handler handler, Runnable whenEmpty) {
+        String queue,
+        QueueSettings settings,
+        Type payloadType,
+        boolean batch,
+        Handler handler,
+        @Nullable Runnable whenEmpty) {
 
     /** Runs tasks. They have succeeded if it returns. */
     @FunctionalInterface

@@ -31,7 +31,7 @@ record Runner(Listener listener, PayloadCodec codec, Recurrence.Parser recurrenc
             for (int i = 0; i < attempts.length; i++) {
                 attempts[i] = attempt(job, i, now);
                 if (attempts[i] != null) {
-                    job.endings[i] = admit(attempts[i], job.lease, tasks);
+                    job.endings[i] = admit(attempts[i], job.claims.get(i), job.lease, tasks);
                 }
             }
             if (!tasks.isEmpty()) {
@@ -89,19 +89,22 @@ record Runner(Listener listener, PayloadCodec codec, Recurrence.Parser recurrenc
     }
 
     /** Adds the task to the call, or returns why it does not run. */
-    private @Nullable Ending admit(Attempt attempt, Lease lease, List<DelayTask<Object>> tasks) {
+    private @Nullable Ending admit(Attempt attempt, Claim claim, Lease lease, List<DelayTask<Object>> tasks) {
         TaskRecord task = attempt.task();
         if (attempt.startedAt() > task.expires()) {
             log.debug("Task '{}' in queue '{}' has expired", attempt.id(), listener.queue());
             return Ending.EXPIRED;
         }
-        if (attempt.missed(attempt.startedAt() - lease.uptimeMillis())) {
+        if (attempt.missed(claim.servedSince(), attempt.startedAt() - lease.uptimeMillis())) {
             return attempt.skipped();
         }
         DelayTaskException problem;
         if (task.losses() >= Trial.MAX_LOSSES) {
             problem = new DelayTaskException(
                     "The task lost its lease " + task.losses() + " times in a row. It may be what kills its process");
+        } else if (attempt.overtaken(listener.batch())) {
+            problem = new DelayTaskException(
+                    "The tick failed, as the log shows, and the next fell due before its retry could start");
         } else {
             try {
                 Object payload = codec.decode(task.payload(), listener.payloadType());
@@ -114,7 +117,7 @@ record Runner(Listener listener, PayloadCodec codec, Recurrence.Parser recurrenc
                         e);
             }
         }
-        return logged(attempt, attempt.dead(problem), problem, true);
+        return logged(attempt, attempt.refused(problem), problem, true);
     }
 
     private void conclude(Job job, @Nullable Attempt[] attempts, @Nullable Throwable error, boolean alone) {

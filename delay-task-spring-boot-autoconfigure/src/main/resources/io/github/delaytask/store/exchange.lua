@@ -4,18 +4,19 @@
 -- id, the next due time if any, the record's new 'failures|tick' if any, and for a dead letter its id, its
 -- 'failures|tick' and the error.
 -- Reply: the clock (0 if it was not read), whether the shard is new, the status, when more can be claimed, when the
--- next timer runs out (both -1 for never), the listener calls granted, the stamp to bring next time, the claimed ids,
--- and their records.
+-- next timer runs out (both -1 for never), the listener calls granted, the stamp to bring next time, since when
+-- the shard has been served without a break, the claimed ids, and their records.
 
 local consumer, number, resent, lease = 'consumer:' .. argument(), number_argument(), argument() == '1', argument()
-local stamp, want, batch_size = number_argument(), number_argument(), number_argument()
+local stamp, want, want_calls, batch_size = number_argument(), number_argument(), number_argument(), number_argument()
 local max_calls, calls, permits, per = number_argument(), number_argument(), number_argument(), number_argument()
 local trial, held = argument(), argument()
 local counts = { succeeded = argument(), failed = argument(), expired = argument() }
-local over = number_argument()
+local returned, returned_since, over = number_argument(), number_argument(), number_argument()
 local holds_nothing = held == '' and position == #ARGV
 
 local OK, EMPTY, LOST = 0, 1, 2
+local served_since = 0
 
 local function first_timer()
   return lowest(redis.call('ZRANGE', KEYS.timers, 0, 0, 'WITHSCORES'))
@@ -26,7 +27,7 @@ local function reply(status, due, timer, ids, records)
     status = EMPTY
   end
   due, timer = due == NEVER and -1 or due, timer == NEVER and -1 or timer
-  return { micros, created, status, due, timer, calls, stamp, ids or '', records }
+  return { micros, created, status, due, timer, calls, stamp, served_since, ids or '', records }
 end
 
 local function state_of(text)
@@ -87,9 +88,14 @@ end
 -- The rate limit's log has a 'time:count' for each fiftieth of the period in which tasks started.
 local function read_starts(text)
   local log, used = {}, 0
+  -- Tasks that came back unstarted return their permits. Taking them off the oldest entries errs on the safe side.
+  local refund = returned_since + per >= now() and returned or 0
   for time, count in (text or ''):gmatch('(%d+):(%d+)') do
     if time + per >= now() then
-      log[#log + 1], used = { time = tonumber(time), count = tonumber(count) }, used + count
+      count, refund = math.max(0, count - refund), math.max(0, refund - count)
+      if count > 0 then
+        log[#log + 1], used = { time = tonumber(time), count = count }, used + count
+      end
     end
   end
   return log, used
@@ -111,13 +117,37 @@ local function log_starts(log, records)
   return count
 end
 
+-- Cuts records down to those that fit in `want_calls`, and returns the calls. See Backlog.java for what runs alone.
+local function fit_batches(records)
+  local used, room = 0, 0
+  for i = 1, #records do
+    local failures, losses = (records[i] or ''):match('^1|%d+|(%d+)|(%d+)|')
+    local alone = failures ~= '0' or tonumber(losses) >= SUSPECT_AT
+    if (alone or room == 0) and used == want_calls then
+      return { unpack(records, 1, i - 1) }, used
+    elseif alone then
+      used = used + 1
+    elseif room == 0 then
+      used, room = used + 1, batch_size - 1
+    else
+      room = room - 1
+    end
+  end
+  return records, used
+end
+
+-- Returns the ids to claim, their records, and the listener calls that they make.
 local function claimable(count)
   local ids = count > 0 and redis.call('ZRANGEBYSCORE', KEYS.due, '-inf', now(), 'LIMIT', 0, count) or {}
   if #ids == 0 then
-    return '', ids
+    return '', ids, 0
   end
   local records = load_records(ids, largest)
-  return table.concat(ids, '\n', 1, #records) .. '\n', records
+  local used = #records
+  if batch_size > 1 then
+    records, used = fit_batches(records)
+  end
+  return table.concat(ids, '\n', 1, #records) .. '\n', records, used
 end
 
 local function claim_again(session, claimed, from)
@@ -141,7 +171,7 @@ if holds_nothing and not resent then
 end
 
 ignore_full_memory()
-local session, paused, starts = open(consumer, 'paused', 'starts')
+local session, paused, starts, served = open(consumer, 'paused', 'starts', 'served')
 local last, calls_before, claimed, _, from, last_stamp = parse_session(session or '-1|0|0|0|\n')
 if number < last then
   -- A copy that was held up on its way. Nobody waits for its reply.
@@ -160,7 +190,12 @@ elseif number ~= last and (number ~= last + 1 or stamp ~= last_stamp) then
   end
 end
 
-redis.call('ZADD', KEYS.timers, now() + lease, consumer)
+local since, served_until = (served or '0|0'):match('(%d+)|(%d+)')
+served_since = now() > served_until + 1000 and now() or tonumber(since)
+
+if session then
+  redis.call('ZADD', KEYS.timers, now() + lease, consumer)
+end
 if number == last then
   calls, stamp = calls_before, last_stamp
   return reply(OK, 0, 0, claim_again(session, claimed, from))
@@ -168,39 +203,51 @@ end
 
 end_attempts()
 flush()
-local timer = first_timer()
+local timer = first_timer() or NEVER
 if timer <= now() then
   fire_timers()
-  timer = first_timer()
+  timer = first_timer() or NEVER
 end
 
 local other_calls, log, used = 0, nil, 0
 if max_calls > 0 then
   other_calls = (redis.call('HGET', KEYS.meta, 'calls') or 0) - calls_before
-  want = math.min(want, (max_calls - other_calls - calls) * batch_size)
+  want_calls = math.min(want_calls, max_calls - other_calls - calls)
 end
 if permits > 0 then
   log, used = read_starts(starts)
   want = math.min(want, permits - used)
 end
 
-local ids, records = claimable(paused and 0 or want)
+local ids, records, new_calls = claimable(paused and 0 or math.min(want, want_calls * batch_size))
 if max_calls > 0 then
-  calls = calls + math.ceil(#records / batch_size)
+  calls = calls + new_calls
 end
 if calls ~= calls_before then
   redis.call('HINCRBY', KEYS.meta, 'calls', calls - calls_before)
 end
 stamp = now()
-redis.call('HSET', KEYS.meta, consumer,
-  number .. '|' .. stamp .. '|' .. calls .. '|' .. #records .. '|' .. trial .. '\n' .. held .. ids)
+if session or resent or #records > 0 then
+  redis.call('HSET', KEYS.meta, consumer,
+    number .. '|' .. stamp .. '|' .. calls .. '|' .. #records .. '|' .. trial .. '\n' .. held .. ids)
+  if not session then
+    redis.call('ZADD', KEYS.timers, now() + lease, consumer)
+  end
+end
 if #records > 0 then
   redis.call('ZREMRANGEBYRANK', KEYS.due, 0, #records - 1)
-  used = used + (log and log_starts(log, records) or 0)
+end
+if log and #records + returned > 0 then
+  used = used + log_starts(log, records)
 end
 
 local first = redis.call('ZRANGE', KEYS.due, 0, 0, 'WITHSCORES')
 local due = lowest(first) or NEVER
+if not paused then
+  -- A consumer with work in hand or in sight is back within its lease.
+  local busy = held ~= '' or ids ~= '' or due <= now()
+  redis.call('HSET', KEYS.meta, 'served', served_since .. '|' .. now() + (busy and lease or 0))
+end
 local full = max_calls > 0 and other_calls + calls >= max_calls
 if paused or full then
   -- Whoever resumes or frees a call wakes the consumers.

@@ -40,7 +40,7 @@ local function change(id, record, action, time, body)
   if action == 'cancel' then
     return cancel(id, record)
   elseif action == 'reschedule' then
-    return reschedule(id, record, time)
+    return reschedule(id, record, time, body == 'extra')
   end
   return schedule(id, record, time, body, action == 'add')
 end

@@ -182,12 +182,18 @@ local function successor_of(id)
   return any_successors() and redis.call('HGET', KEYS.next, id)
 end
 
+local function past_last_tick(record)
+  local due, expires = record:match('^1|(%d+)|%d+|%d+|[^|]*|(%d+)|[^|]')
+  return due and tonumber(due) > tonumber(expires)
+end
+
 -- Ends a running task's attempt. Its successor follows; else it is pending again at `due`, or without that, gone.
 local function conclude(id, successor, due, record)
   if successor and successor ~= '' then
-    successor = due and carry_tick(successor, record or current_record(id) or '') or successor
-    enqueue(id, due_of(successor), successor)
-  elseif due and not successor then
+    record = due and carry_tick(successor, record or current_record(id) or '') or successor
+    due = due_of(record)
+  end
+  if due and successor ~= '' and not (record and past_last_tick(record)) then
     enqueue(id, due, record)
   else
     remove({ id })
@@ -199,7 +205,12 @@ end
 
 -- Callers' writes. `record` is what `tasks` holds for the id. Each returns the letter of its result. ------------------
 
-local function set_successor(id, successor)
+local function set_successor(id, record, successor)
+  local running = parse(record)
+  if running and running.recurrence ~= '' and not carry_tick(successor, record) then
+    -- The recurrence ends here, so registering it again starts afresh.
+    redis.call('HSET', KEYS.tasks, id, revise(record, { recurrence = '' }))
+  end
   redis.call('HSET', KEYS.next, id, successor)
   successors_exist = true
 end
@@ -224,32 +235,38 @@ local function schedule(id, record, time, body, if_absent)
   if if_absent and successor ~= '' or not successor and carry_tick(new, record) == record then
     return 'k'
   end
-  set_successor(id, new)
+  set_successor(id, record, new)
   return successor and successor ~= '' and 'r' or 'c'
 end
 
 local function cancel(id, record)
   if record and redis.call('ZREM', KEYS.due, id) == 0 then
-    set_successor(id, '')
+    set_successor(id, record, '')
     return 'n'
   end
   remove({ id })
   return record and 'y' or 'n'
 end
 
-local function reschedule(id, record, time)
+-- Returns the `tick` field for an extra run, after which the tick that was next still follows. See Tick.java.
+local function extra_tick(record, due)
+  local anchor, rest = record:match('^1|%d+|0|%d+|(%d+),0(,[^|]*)|%d*|[^|]')
+  return anchor and tonumber(anchor) > tonumber(due) and anchor .. ',' .. due .. rest or nil
+end
+
+local function reschedule(id, record, time, extra)
   if not record then
     return 'n'
   end
   local due = due_time(time)
   if redis.call('ZSCORE', KEYS.due, id) then
-    enqueue(id, due, revise(record, { due = due }))
+    enqueue(id, due, revise(record, { due = due, tick = extra and extra_tick(record, due) or nil }))
     return 'y'
   end
   local successor = successor_of(id)
   if not successor or successor == '' or carry_tick(successor, record) then
     return 'n'
   end
-  set_successor(id, revise(successor, { due = due }))
+  set_successor(id, record, revise(successor, { due = due }))
   return 'y'
 end

@@ -11,8 +11,10 @@ import io.github.delaytask.testing.TestRedis;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.redisson.api.RedissonClient;
 import org.springframework.beans.factory.annotation.Value;
@@ -44,7 +46,8 @@ class CronAcrossProcessesTest {
 
         @DelayCron(value = "* * * * * *", name = "job")
         void run(Instant tick) throws InterruptedException {
-            System.out.println("tick " + tick.toEpochMilli() + " " + System.currentTimeMillis());
+            System.out.println(
+                    "tick " + tick.toEpochMilli() + " " + (System.currentTimeMillis() - Long.getLong("skew")));
             if (redis.getBucket(namespace + "-hang").delete()) {
                 System.out.println("hanging");
                 new CountDownLatch(1).await();
@@ -54,9 +57,19 @@ class CronAcrossProcessesTest {
 
     @Test
     void eachTickRunsOnceButTheOneWhoseProcessWasKilled() {
-        try (ChildJvm a = start();
-                ChildJvm b = start();
-                ChildJvm c = start()) {
+        killOneOfThree(0);
+    }
+
+    @Test
+    @Tag("long")
+    void clocksThatAreApartChangeNothing() {
+        killOneOfThree(5);
+    }
+
+    private void killOneOfThree(int skewSeconds) {
+        try (ChildJvm a = start(-skewSeconds);
+                ChildJvm b = start(0);
+                ChildJvm c = start(skewSeconds)) {
             List<ChildJvm> all = List.of(a, b, c);
             all.forEach(instance -> instance.awaitLine("ready"::equals));
             awaitMoreRuns(all, 3);
@@ -100,8 +113,10 @@ class CronAcrossProcessesTest {
         }
     }
 
-    private ChildJvm start() {
+    private ChildJvm start(int skewSeconds) {
         return ChildJvm.start(
+                skewSeconds == 0 ? Map.of() : ChildJvm.clockOffBy(skewSeconds),
+                List.of("-Dskew=" + skewSeconds * 1000),
                 Instance.class,
                 "--" + TestRedis.single().properties()[0],
                 "--spring.application.name=shop",

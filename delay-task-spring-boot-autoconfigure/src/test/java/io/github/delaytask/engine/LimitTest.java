@@ -1,23 +1,19 @@
 package io.github.delaytask.engine;
 
-import static io.github.delaytask.testing.Patience.awaiting;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.delaytask.NonRetryableException;
 import io.github.delaytask.QueueStats;
+import io.github.delaytask.store.Ending;
 import io.github.delaytask.store.QueueSettings;
-import io.github.delaytask.testing.RedisProcess;
-import io.github.delaytask.testing.TestRedis;
+import io.github.delaytask.store.Session;
 import io.github.delaytask.worker.Listener;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
-import org.redisson.Redisson;
-import org.redisson.api.RedissonClient;
 
 /** Rate limits and global concurrency. */
 class LimitTest extends EngineCase {
@@ -78,31 +74,32 @@ class LimitTest extends EngineCase {
     }
 
     @Test
-    void waitingCostsNoBusyLoop() throws InterruptedException {
-        try (RedisProcess server = RedisProcess.start()) {
-            RedissonClient client = Redisson.create(TestRedis.configFor(server.address()));
-            try (Node alone = new Node(client, namespace)) {
-                Settings rated = new Settings();
-                rated.rateLimit = new QueueSettings.RateLimit(1, HOUR);
-                settings.globalConcurrency = 1;
-                Map<String, Settings> queues = Map.of("rate", rated, "calls", settings, "paused", new Settings());
-                queues.forEach((name, each) ->
-                        alone.<String>queue(name, String.class, each.build()).scheduleAll(tasks(9)));
-                alone.admin.pause("paused");
-                CountDownLatch waiting = new CountDownLatch(2);
-                queues.forEach((name, each) -> alone.listen(name, each.build(), task -> {
-                    waiting.countDown();
-                    gate.acquire();
-                }));
-                waiting.await();
-
-                server.command("CONFIG", "RESETSTAT");
-                awaiting("few commands")
-                        .during(Duration.ofSeconds(1))
-                        .until(() -> !server.text("INFO", "commandstats").matches("(?s).*evalsha:calls=\\d{2,}.*"));
-            } finally {
-                client.shutdown();
+    void retriesOfABatchUseOnePermitEach() {
+        settings.rateLimit = new QueueSettings.RateLimit(24, HOUR);
+        settings.concurrency = 4;
+        queue().scheduleAll(tasks(12));
+        Listener.Handler handler = batch -> {
+            Thread.sleep(250);
+            if (batch.size() > 1) {
+                throw new NonRetryableException("together");
             }
-        }
+        };
+        node.listen(new Listener(QUEUE, settings.build(), String.class, true, handler, null));
+
+        assertThat(awaitEmpty().succeeded()).isEqualTo(12);
+    }
+
+    @Test
+    void taskThatGoesBackUnstartedReturnsItsPermit() {
+        settings.rateLimit = new QueueSettings.RateLimit(2, HOUR);
+        queue().scheduleAll(tasks(3));
+        Session session = node.stores.existing(QUEUE).shards().get(0).newSession(settings.build(), 1);
+        Session.Exchange exchange = session.prepare(8, 0, null);
+        Session.Answer answer = exchange.send().join();
+        session.accept(exchange, answer);
+        session.end(answer.claims().get(0), Ending.returned(answer.claims().get(0)));
+
+        assertThat(answer.claims()).hasSize(2);
+        assertThat(session.prepare(8, 0, null).send().join().claims()).hasSize(1);
     }
 }

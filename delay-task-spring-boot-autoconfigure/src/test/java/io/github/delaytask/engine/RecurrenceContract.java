@@ -131,6 +131,101 @@ abstract class RecurrenceContract extends EngineCase {
     }
 
     @Test
+    void extendingTheExpiryDuringTheLastTickRepeatsNone() {
+        schedule(hourly.expiresAt(first.plusSeconds(600)));
+        listen(task -> schedule(hourly.expiresAt(tick(24))));
+        goTo(tick(0));
+
+        assertThat(started).extracting(DelayTask::dueAt).containsExactly(tick(0));
+        assertThat(nextTick()).isEqualTo(tick(1));
+    }
+
+    @Test
+    void cancelThenScheduleDuringATickStartsAfresh() {
+        schedule(hourly);
+        listen(task -> {
+            queue().cancel("r");
+            schedule(hourly.at(tick(100)));
+            throw new IllegalStateException();
+        });
+        goTo(tick(0));
+
+        assertThat(queue().find("r").orElseThrow())
+                .extracting(DelayTask::dueAt, DelayTask::attempt)
+                .containsExactly(tick(100), 1);
+    }
+
+    @Test
+    void retryDoesNotStartOnceTheNextTickIsDue() {
+        schedule(hourly);
+        listen(task -> {
+            if (started.size() == 1) {
+                throw new RetryAfterException(Duration.ofMinutes(10));
+            }
+        });
+        goTo(tick(0));
+        goTo(tick(1));
+
+        assertThat(started).extracting(DelayTask::dueAt).containsExactly(tick(0), tick(1));
+        assertThat(dead()).extracting(letter -> letter.task().dueAt()).containsExactly(tick(0));
+    }
+
+    @Test
+    void runNowIsAnExtraRun() {
+        schedule(hourly);
+        listen();
+        admin.runNow(QUEUE, "r");
+        awaitQuiet();
+
+        assertThat(started).hasSize(1);
+        assertThat(nextTick()).isEqualTo(tick(0));
+    }
+
+    @Test
+    void startInThePastGivesThePhaseAndRunsOnce() {
+        Duration century = Duration.ofDays(36_500);
+        Instant start = first.minus(Duration.ofDays(21));
+        schedule(task("r", "x").at(start).every(Duration.ofDays(10)));
+        schedule(task("epoch", "x").at(Instant.EPOCH).every(century));
+        listen();
+        awaitQuiet();
+
+        assertThat(started)
+                .extracting(DelayTask::dueAt)
+                .containsExactlyInAnyOrder(start.plus(Duration.ofDays(20)), Instant.EPOCH);
+        assertThat(nextTick()).isEqualTo(start.plus(Duration.ofDays(30)));
+    }
+
+    @Test
+    void skipLeavesOutATickThatPassedDuringAPause() {
+        schedule(hourly.misfire(DelayCron.Misfire.SKIP));
+        listen();
+        admin.pause(QUEUE);
+        node.shiftClock(Duration.between(Instant.now(), tick(0).plusSeconds(600)));
+        admin.resume(QUEUE);
+        awaitQuiet();
+
+        assertThat(started).isEmpty();
+        assertThat(nextTick()).isEqualTo(tick(1));
+    }
+
+    @Test
+    void newInstanceDoesNotSkipTheBacklogOfARunningOne() {
+        settings.concurrency = 1;
+        settings.shards = 1;
+        listenAndHold();
+        queue().scheduleAll(tasks(50).stream()
+                .map(task -> task.every(HOUR).misfire(DelayCron.Misfire.SKIP))
+                .toList());
+        awaitStarts(1);
+        Node late = newNode();
+        late.shiftClock(Duration.ofSeconds(5));
+        listen(late, task -> {});
+
+        awaitStarts(50);
+    }
+
+    @Test
     void recurrenceEndsAtItsExpiry() {
         schedule(hourly.expiresAt(tick(1).minusSeconds(60)));
         listen();

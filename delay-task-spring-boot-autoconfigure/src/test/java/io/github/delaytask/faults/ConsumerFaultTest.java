@@ -11,7 +11,6 @@ import io.github.delaytask.worker.Consumers;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -145,15 +144,10 @@ class ConsumerFaultTest extends FaultCase {
 
     /** Starts an application whose system clock is off by so many seconds. */
     private void skewed(int seconds, String... properties) {
-        Map<String, String> faketime = Map.of(
-                "LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1",
-                "FAKETIME", "%+d".formatted(seconds),
-                "FAKETIME_DONT_FAKE_MONOTONIC", "1",
-                "FAKETIME_FORCE_MONOTONIC_FIX", "0");
         String[] all = Stream.concat(Stream.of(properties), Stream.of("app.skew=" + seconds * 1000))
                 .toArray(String[]::new);
-        long itsTime =
-                Long.parseLong(child(faketime, all).awaitLine("ready at ").substring("ready at ".length()));
+        long itsTime = Long.parseLong(
+                child(ChildJvm.clockOffBy(seconds), all).awaitLine("ready at ").substring("ready at ".length()));
         assertThat(itsTime - System.currentTimeMillis())
                 .as("the clock's skew, which takes Debian's libfaketime")
                 .isBetween(seconds * 1000L - 2000, seconds * 1000L);

@@ -20,7 +20,7 @@ class WakeupFaultTest extends FaultCase {
     @Tag(LONG)
     void lostMessagesDelayATaskByOnePollAtMost() {
         redis("--rename-command", "PUBLISH", "");
-        assertLateByAtMost(5000, app());
+        assertLateByAtMost(8000, app());
     }
 
     @Test

@@ -42,7 +42,9 @@ import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.core.annotation.AliasFor;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.Assert;
 
 class ListenerMethodsTest {
 
@@ -246,6 +248,35 @@ class ListenerMethodsTest {
                 .run(context -> {
                     send(context, "orders");
                     assertReceived("7 true");
+                });
+    }
+
+    static class FailingCommit extends Receiver {
+        @Transactional
+        @DelayListener("orders")
+        public void on(DelayTask<Order> task) {
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void beforeCommit(boolean readOnly) {
+                    Assert.state(task.attempt() > 1, "The first commit fails");
+                }
+
+                @Override
+                public void afterCommit() {
+                    got("committed attempt " + task.attempt());
+                }
+            });
+        }
+    }
+
+    @Test
+    void transactionalListenerHasNotSucceededUntilItsCommitHas() {
+        transactional
+                .withBean(FailingCommit.class)
+                .withPropertyValues("redisson.delay.defaults.backoff.initial=1ms")
+                .run(context -> {
+                    send(context, "orders");
+                    assertReceived("committed attempt 2");
                 });
     }
 

@@ -55,6 +55,15 @@ public final class ChildJvm implements AutoCloseable {
         return new ChildJvm(command, environment);
     }
 
+    /** Returns the environment that sets a process's system clock wrong, which takes Debian's libfaketime. */
+    public static Map<String, String> clockOffBy(int seconds) {
+        return Map.of(
+                "LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1",
+                "FAKETIME", "%+d".formatted(seconds),
+                "FAKETIME_DONT_FAKE_MONOTONIC", "1",
+                "FAKETIME_FORCE_MONOTONIC_FIX", "0");
+    }
+
     /** Returns what the process has printed so far, on either stream. */
     public List<String> lines() {
         return List.copyOf(lines);

@@ -2,6 +2,7 @@ package io.github.delaytask.test;
 
 import io.github.delaytask.worker.Consumers;
 import java.time.Duration;
+import java.util.Optional;
 import org.redisson.api.RedissonClient;
 import org.springframework.test.context.event.annotation.BeforeTestMethod;
 
@@ -16,7 +17,9 @@ record Reset(Timeline timeline, Consumers consumers, RedissonClient redisson, St
         // Every key has a hash tag but the list of queues, which stays.
         redisson.getKeys().deleteByPattern(namespace + ":*{*");
         timeline.shiftTo(Duration.ZERO);
-        consumers.listeners().forEach(listener -> listener.whenEmpty().run());
+        consumers
+                .listeners()
+                .forEach(listener -> Optional.ofNullable(listener.whenEmpty()).ifPresent(Runnable::run));
         consumers.start();
     }
 }
