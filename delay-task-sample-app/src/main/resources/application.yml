@@ -12,6 +12,16 @@ spring:
         read:
           max-document-length: 65536
 
+# Open to anyone who can reach the port, which is why that is on loopback.
+management:
+  endpoints.web.exposure.include: health, metrics, delaytasks
+  endpoint:
+    health:
+      show-details: always
+    delaytasks:
+      access: unrestricted
+      show-values: always
+
 # With no redisson.address, the sample starts a Redis of its own.
 redisson:
   delay:
@@ -26,6 +36,8 @@ redisson:
 
 sample:
   redis-folder: .sample-redis
+  # Made-up traffic and one dead letter, to look at in the dashboard.
+  demo: true
   order:
     confirm-after: 60s
     close-after: 30m

@@ -1,0 +1,5 @@
+/** Made-up traffic, so that the dashboard has something to show. {@code sample.demo=false} turns it off. */
+@NullMarked
+package io.github.delaytask.sample.demo;
+
+import org.jspecify.annotations.NullMarked;
