@@ -15,7 +15,8 @@ export function throughputChart(points) {
   const legend = ['succeeded', 'failed'].map(name =>
     h(`span.key.${name}`, h('b', last ? t.perSecond(number(last[name])) : '–'), ' ', t[name]));
   const top = ceiling(Math.max(1, ...points.flatMap(point => [point.succeeded, point.failed])));
-  return lineChart(t.throughput, legend, points, ['failed', 'succeeded'], top, compact);
+  const series = points.some(point => point.failed) ? ['succeeded', 'failed'] : ['succeeded'];
+  return lineChart(t.throughput, legend, points, series, top, compact);
 }
 
 export function latenessChart(points, caption) {

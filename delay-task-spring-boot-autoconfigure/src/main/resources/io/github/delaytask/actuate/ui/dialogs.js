@@ -38,11 +38,15 @@ export function openTask(task) {
       fact(t.schedule, task.recurrence),
       fact(t.lastRun, moment(task.lastRunAt))),
     values && [
+      values.error && [
+        h('h3', t.error),
+        h('p.cause', values.error.split('\n', 1)[0]),
+        h('pre.trace', { tabindex: 0 }, values.error),
+      ],
       // As stored: parsing it to indent it would round long numbers, such as order ids.
       block(t.payload, values.payload),
       values.truncated && h('p.hint', t.truncated),
       block(t.headers, Object.entries(values.headers).map(header => header.join(': ')).join('\n')),
-      block(t.error, values.error),
     ],
     hiddenHint()));
   drawer.showModal();

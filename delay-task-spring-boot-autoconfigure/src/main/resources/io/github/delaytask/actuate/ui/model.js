@@ -52,10 +52,11 @@ export async function load({ force, holdTasks }) {
     answer => (news[name] = answer.tasks ?? answer),
     error => (news.error ??= error.message));
   const wantsTasks = !model.tasks || force || (details && !holdTasks);
+  const jobMovedOn = model.jobs?.some(job => Date.parse(job.dueAt) <= now());
   await Promise.all([
     get('overview', '').then(() => news.overview && sample(news.overview)),
     id === null && details && get('timeline', 'timeline', { queue, ...model.span }),
-    id === null && queue === null && details && get('jobs', 'jobs'),
+    id === null && queue === null && (details || jobMovedOn) && get('jobs', 'jobs'),
     id === null && queue !== null && wantsTasks && get('tasks', 'tasks', { queue, state, offset, limit: PAGE_SIZE }),
     id !== null && wantsTasks && get('tasks', 'search', { id }),
   ]);
