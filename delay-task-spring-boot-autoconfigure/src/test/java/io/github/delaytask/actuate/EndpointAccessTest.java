@@ -95,7 +95,7 @@ class EndpointAccessTest {
                 "spring.security.user.password=pw",
                 "spring.security.user.roles=" + role,
                 "management.endpoint.delaytasks.show-values=when-authorized",
-                "management.endpoint.delaytasks.roles=ROLE_OPS")) {
+                "management.endpoint.delaytasks.roles=OPS")) {
             app.kill("order-1");
             assertThat(app.get("/delaytasks").statusCode()).isEqualTo(401);
             app.logIn("user", "pw");
