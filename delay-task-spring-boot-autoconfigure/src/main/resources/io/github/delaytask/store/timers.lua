@@ -47,7 +47,10 @@ local function fire(name)
     end
   else
     local session = redis.call('HGET', KEYS.meta, name)
-    if session and kind == 'consumer' and not take_back(name, session) then
+    if session and kind == 'consumer' and not parse_session(session) then
+      -- Of another format. It is kept, with its tasks listed as running, and blocks nothing.
+      return redis.call('ZADD', KEYS.timers, now() + 60000, name)
+    elseif session and kind == 'consumer' and not take_back(name, session) then
       return
     end
     local expires = session and kind == 'producer' and session:match('|(%d+)|')

@@ -93,6 +93,12 @@ abstract class ListeningContract extends EngineCase {
         redis().client()
                 .getMap(namespace + ":{" + tag + "}:tasks", StringCodec.INSTANCE)
                 .put("future", "2|whatever");
+        redis().client()
+                .getMap(namespace + ":{" + tag + "}:meta", StringCodec.INSTANCE)
+                .put("consumer:future", "2|whatever");
+        redis().client()
+                .getScoredSortedSet(namespace + ":{" + tag + "}:timers", StringCodec.INSTANCE)
+                .add(0, "consumer:future");
         queue().scheduleAll(tasks(10));
         listen();
 
