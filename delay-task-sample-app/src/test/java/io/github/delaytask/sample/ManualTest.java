@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
@@ -37,6 +38,21 @@ class ManualTest {
         }
     }
 
+    @ParameterizedTest
+    @MethodSource("pages")
+    void relativeLinksLeadToAFileAndAHeading(Path page) throws IOException {
+        assertThat(find("]\\((?!\\w+:)([^)\\s]+)\\)", prose(page))).allSatisfy(link -> {
+            String[] parts = link.split("#", 2);
+            Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
+            assertThat(target).exists();
+            if (parts.length == 2) {
+                assertThat(find("(?m)^#+ (.+)", prose(target)))
+                        .map(ManualTest::anchor)
+                        .contains(parts[1]);
+            }
+        });
+    }
+
     static List<Path> pages() throws IOException {
         try (Stream<Path> top = Files.list(ROOT);
                 Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
@@ -45,6 +61,15 @@ class ManualTest {
                     .sorted()
                     .toList();
         }
+    }
+
+    private static String prose(Path page) throws IOException {
+        return Files.readString(page).replaceAll("(?s)```.*?```", "");
+    }
+
+    /** Returns the anchor that GitHub gives a heading. */
+    private static String anchor(String heading) {
+        return heading.toLowerCase(Locale.ROOT).replaceAll("(?U)[^\\w -]", "").replace(' ', '-');
     }
 
     private static List<String> find(String regex, String text) {
