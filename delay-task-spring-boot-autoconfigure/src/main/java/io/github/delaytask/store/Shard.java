@@ -46,6 +46,11 @@ public final class Shard {
         return (System.nanoTime() / 1000 + clockOffsetMicros) / 1000 + stores.redis.shiftMillis();
     }
 
+    /** Returns milliseconds since some fixed point, moving with a test's shift of the clock. It never asks Redis. */
+    public long elapsedMillis() {
+        return System.nanoTime() / 1_000_000 + stores.redis.shiftMillis();
+    }
+
     /** Starts a consumer's conversation with this shard. */
     public Session newSession(QueueSettings settings, int batchSize) {
         return new Session(this, stores, settings, batchSize);

@@ -26,7 +26,7 @@ final class Lease {
     private static final long RESERVATION = TimeUnit.MILLISECONDS.toNanos(100);
 
     final Shard shard;
-    private final long startedAt = System.nanoTime();
+    private final long startedAt;
 
     private final Session session;
     private final long length;
@@ -46,11 +46,12 @@ final class Lease {
 
         this.session = shard.newSession(settings, batchSize);
         this.length = settings.lease().toNanos();
-        claimAt = talkAt = reservedUntil = waryUntil = contactAt = startedAt;
+        claimAt = talkAt = reservedUntil = waryUntil = contactAt = System.nanoTime();
+        startedAt = shard.elapsedMillis();
     }
 
     long uptimeMillis() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAt);
+        return shard.elapsedMillis() - startedAt;
     }
 
     /** Notes a job's endings. A claim without one goes back. */
