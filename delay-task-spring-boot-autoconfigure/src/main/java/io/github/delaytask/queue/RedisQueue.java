@@ -6,6 +6,7 @@ import io.github.delaytask.DelayTaskQueue;
 import io.github.delaytask.OutcomeUnknownException;
 import io.github.delaytask.ScheduleResult;
 import io.github.delaytask.TaskRequest;
+import io.github.delaytask.store.Bundle;
 import io.github.delaytask.store.Names;
 import io.github.delaytask.store.QueueStore;
 import io.github.delaytask.store.Reader;
@@ -141,22 +142,15 @@ final class RedisQueue<T> implements DelayTaskQueue<T> {
         List<Write> writes = new ArrayList<>(all.size());
         all.forEach(request -> writes.add(requests.toWrite(request, call.headers())));
         List<Write> deferred = new ArrayList<>();
-        List<Submission> sent = new ArrayList<>();
-        for (int i = 0, settled = 0; i < writes.size(); i++) {
+        Bundle bundle = new Bundle();
+        for (int i = 0; i < writes.size() && !bundle.failed(); i++) {
             if (defers(all.get(i))) {
                 deferred.add(writes.get(i));
-                continue;
-            }
-            sent.add(store.submit(writes.get(i), false));
-            // Stops at the first failure, since each bufferful after it would wait out the call timeout again.
-            while (settled < sent.size() - 1 && sent.get(settled).succeeded()) {
-                settled++;
-            }
-            if (sent.get(settled).future().isCompletedExceptionally()) {
-                break;
+            } else {
+                bundle.add(store, writes.get(i));
             }
         }
-        List<Write.Result> outcomes = awaitAll(sent);
+        List<Write.Result> outcomes = awaitAll(bundle.send());
         if (!deferred.isEmpty()) {
             transactions.defer(store, deferred);
         }

@@ -37,7 +37,7 @@ public final class QueueStore {
         return shards.get((int) (crc.getValue() % shards.size()));
     }
 
-    /** Queues a write with the writer of its id's shard. */
+    /** Sends a write with the writer of its id's shard. */
     public Submission submit(Write write, boolean async) {
         return shardOf(write.id()).writer().submit(write, async);
     }

@@ -112,7 +112,7 @@ public record Reader(Shard shard) {
         return shard.read(
                         "list tasks",
                         Script.LIST,
-                        new Arguments().add(what).add(from).add(to))
+                        new Arguments().add(what).add(from).add(Long.toString(to)))
                 .list(1);
     }
 

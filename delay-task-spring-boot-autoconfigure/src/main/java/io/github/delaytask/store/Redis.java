@@ -25,6 +25,7 @@ final class Redis {
 
     private static final Duration REPLICA_WAIT = Duration.ofSeconds(1);
 
+    final Waits waits = new Waits();
     private final RedissonClient client;
     private final RScript scripts;
     private final ScheduledExecutorService timer;
@@ -55,8 +56,9 @@ final class Redis {
     /** Sends a script once. The future completes on a thread that must not block. */
     CompletableFuture<Reply> send(
             Script script, List<Object> keys, Arguments arguments, int replicas, Duration patience) {
-        Object[] values = arguments.after(shiftMillis);
+        Object[] values = arguments.toArgv(shiftMillis);
         CompletableFuture<Reply> reply = new CompletableFuture<>();
+        long sentAt = System.nanoTime();
         try {
             Future<?> deadline = timer.schedule(
                     () -> reply.completeExceptionally(
@@ -69,6 +71,7 @@ final class Redis {
                             : CompletableFuture.failedFuture(error))
                     .whenComplete((result, error) -> {
                         deadline.cancel(false);
+                        waits.noteRoundTrip(System.nanoTime() - sentAt);
                         if (error == null) {
                             reply.complete(result);
                         } else {
@@ -87,7 +90,7 @@ final class Redis {
         try {
             for (int failures = 0; ; failures++) {
                 try {
-                    return call.get().get();
+                    return waits.expect(call.get()).get();
                 } catch (ExecutionException e) {
                     Failure failure = Failure.of(e.getCause() == null ? e : e.getCause());
                     if (failure.lasting() || System.nanoTime() - deadline > 0) {

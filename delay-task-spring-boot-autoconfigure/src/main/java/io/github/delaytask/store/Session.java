@@ -66,10 +66,11 @@ public final class Session {
      * Prepares the next exchange.
      *
      * @param want the most listener calls to claim tasks for
+     * @param ahead how many of those may wait for a call under a global limit
      * @param calls the listener calls that this consumer keeps, under a global limit
      * @param trial the suspect that is about to run or running, if any
      */
-    public Exchange prepare(int want, int calls, @Nullable Claim trial) {
+    public Exchange prepare(int want, int ahead, int calls, @Nullable Claim trial) {
         List<Claim> reported = new ArrayList<>();
         for (int weight = 0; !ended.isEmpty() && reported.size() < MAX_ENDINGS && weight < MAX_ENDING_WEIGHT; ) {
             Claim claim = ended.remove();
@@ -78,7 +79,7 @@ public final class Session {
             weight += Objects.requireNonNull(claim.ending).weight(claim);
         }
         held.removeIf(claim -> claim.reported);
-        return new Exchange(++exchanges, want, calls, trial, reported, List.copyOf(held));
+        return new Exchange(++exchanges, want, ahead, calls, trial, reported, List.copyOf(held));
     }
 
     /** Takes in an answer, and returns how many tasks were lost with the lease. */
@@ -114,6 +115,7 @@ public final class Session {
 
         private final long number;
         private final int want;
+        private final int ahead;
         private final int calls;
         private final @Nullable Claim trial;
         private final List<Claim> reported;
@@ -121,9 +123,16 @@ public final class Session {
         private volatile int failures;
 
         private Exchange(
-                long number, int want, int calls, @Nullable Claim trial, List<Claim> reported, List<Claim> kept) {
+                long number,
+                int want,
+                int ahead,
+                int calls,
+                @Nullable Claim trial,
+                List<Claim> reported,
+                List<Claim> kept) {
             this.number = number;
             this.want = want;
+            this.ahead = ahead;
             this.calls = calls;
             this.trial = trial;
             this.reported = reported;
@@ -173,7 +182,9 @@ public final class Session {
                     .add(want)
                     .add(batchSize)
                     .add(settings.globalConcurrency())
+                    .add(settings.concurrency())
                     .add(calls)
+                    .add(ahead)
                     .add(rate == null ? 0 : rate.permits())
                     .add(rate == null ? 0 : Times.millis(rate.per()))
                     .add(trial == null ? "" : trial.id())

@@ -58,7 +58,10 @@ public final class Shard {
 
     /** Returns the arguments that tasks.lua takes. */
     Arguments changeArguments() {
-        return new Arguments().add(shards).add(stores.wakeups.channel()).add(tag);
+        return new Arguments()
+                .add(Integer.toString(shards))
+                .add(stores.wakeups.channel())
+                .add(tag);
     }
 
     /** Sends a script that creates the shard if Redis has lost it. */

@@ -5,6 +5,8 @@ import io.github.delaytask.OutcomeUnknownException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A write on its way to Redis. Its {@link Writer} decides the outcome, and running it tells the caller. */
@@ -14,12 +16,15 @@ public final class Submission implements Runnable {
     final long deadline;
     final boolean async;
     final int permits;
+    final Thread caller = Thread.currentThread();
     private final String queue;
+    private final Waits waits;
     private final CompletableFuture<Write.Result> future = new CompletableFuture<>();
     private Write.@Nullable Result result;
     private @Nullable DelayTaskException error;
 
-    Submission(String queue, Write write, long deadline, boolean async, int permits) {
+    Submission(String queue, Waits waits, Write write, long deadline, boolean async, int permits) {
+        this.waits = waits;
         this.queue = queue;
         this.write = write;
         this.deadline = deadline;
@@ -35,7 +40,7 @@ public final class Submission implements Runnable {
     /** Waits for the outcome. */
     public Write.Result await() {
         try {
-            return future.get();
+            return waits.expect(future).get();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw failure(true, "the thread was interrupted", e);
@@ -44,8 +49,9 @@ public final class Submission implements Runnable {
         }
     }
 
-    public boolean succeeded() {
-        return future.isDone() && !future.isCompletedExceptionally();
+    /** Waits for the outcome for a while. The write goes on after a timeout. */
+    public void await(long seconds) throws InterruptedException, ExecutionException, TimeoutException {
+        waits.expect(future).get(seconds, TimeUnit.SECONDS);
     }
 
     boolean decided() {

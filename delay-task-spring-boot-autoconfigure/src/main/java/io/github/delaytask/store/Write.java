@@ -132,7 +132,7 @@ public final class Write {
                 .add(action.word + '|' + version + '|' + stagingKey)
                 .add(id)
                 .add(time)
-                .add(body);
+                .addLarge(body);
     }
 
     String describe(String queue) {

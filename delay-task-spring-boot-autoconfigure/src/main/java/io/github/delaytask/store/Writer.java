@@ -20,7 +20,7 @@ public final class Writer {
     private static final Logger log = LoggerFactory.getLogger(Writer.class);
     private static final int BUFFER_BYTES = 8 << 20;
     private static final int BATCH_BYTES = 512 << 10;
-    private static final int BATCH_WRITES = 500;
+    static final int BATCH_WRITES = 250;
     private static final Duration SETTLING_TIMEOUT = Duration.ofHours(1);
     /** How long after its last resend a batch could still be on its way. */
     private static final Duration STRAY_TIME = Duration.ofMinutes(1);
@@ -30,6 +30,7 @@ public final class Writer {
     private final String name = Ids.random();
     private final Semaphore room = new Semaphore(BUFFER_BYTES, true);
     private final Deque<Submission> waiting = new ArrayDeque<>();
+    private final Gathering gathering = new Gathering();
     private @Nullable Batch batch;
     private boolean sending;
     private boolean closed;
@@ -55,15 +56,25 @@ public final class Writer {
         this.stores = stores;
     }
 
-    /** Queues a write, waiting while the buffer is full. With {@code async}, users' callbacks may follow on it. */
+    /** Sends a write, waiting while the buffer is full. With {@code async}, users' callbacks may follow on it. */
     public Submission submit(Write write, boolean async) {
+        Submission submission = add(write, async);
+        flush();
+        return submission;
+    }
+
+    /** Queues a write, which may stay until the next {@link #flush()}. */
+    Submission add(Write write, boolean async) {
         Duration timeout = write.settles() ? SETTLING_TIMEOUT : stores.settings.callTimeout();
         int permits = write.settles() ? 0 : Math.min(write.weight(), BUFFER_BYTES);
-        Submission submission =
-                new Submission(shard.queue(), write, System.nanoTime() + timeout.toNanos(), async, permits);
+        Submission submission = new Submission(
+                shard.queue(), stores.redis.waits, write, System.nanoTime() + timeout.toNanos(), async, permits);
         try {
-            if (permits > 0 && !room.tryAcquire(permits, timeout.toNanos(), TimeUnit.NANOSECONDS)) {
-                return refuse(submission, "earlier writes are still waiting for Redis");
+            if (permits > 0 && !room.tryAcquire(permits, 0, TimeUnit.NANOSECONDS)) {
+                flush();
+                if (!room.tryAcquire(permits, timeout.toNanos(), TimeUnit.NANOSECONDS)) {
+                    return refuse(submission, "earlier writes are still waiting for Redis");
+                }
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -76,13 +87,18 @@ public final class Writer {
             }
             waiting.add(submission);
             undecidedAsync += async ? 1 : 0;
-            if (sending) {
-                return submission;
+        }
+        return submission;
+    }
+
+    void flush() {
+        synchronized (this) {
+            if (sending ? !gathering.complete(waiting.size()) : waiting.isEmpty()) {
+                return;
             }
             sending = true;
         }
         send();
-        return submission;
     }
 
     /** Waits for the asynchronous writes submitted so far, so that a read sees them. */
@@ -103,6 +119,7 @@ public final class Writer {
     /** Refuses further writes, waits for the buffered ones until the deadline, and fails those that are left. */
     void close(long deadline) {
         List<Submission> decided = new ArrayList<>();
+        flush();
         synchronized (this) {
             closed = true;
             try {
@@ -154,12 +171,13 @@ public final class Writer {
                 .add(stores.waitsForReplicas)
                 .add(stores.settings.transactionGrace().toMillis());
         sent.writes.forEach(submission -> submission.write.addTo(arguments));
+        long sentAt = System.nanoTime();
         var unused = shard.change(Script.WRITE, arguments, waitFor, Redis.PATIENCE)
                 .whenComplete((reply, error) -> {
                     if (error != null) {
                         failed(sent, Failure.of(error));
                     } else {
-                        answered(sent, reply, waitFor);
+                        answered(sent, reply, waitFor, System.nanoTime() - sentAt);
                     }
                 });
     }
@@ -174,7 +192,7 @@ public final class Writer {
         return writes;
     }
 
-    private void answered(Batch sent, Reply reply, int waitedFor) {
+    private void answered(Batch sent, Reply reply, int waitedFor, long roundTrip) {
         int needed = (int) reply.number(2);
         noteReplicas(needed);
         if (reply.syncedReplicas() < needed && needed <= waitedFor) {
@@ -184,6 +202,7 @@ public final class Writer {
             return;
         }
         List<Submission> decided = new ArrayList<>(sent.writes.size());
+        boolean gathers;
         synchronized (this) {
             sent.mayHaveRun = true;
             if (reply.syncedReplicas() >= needed) {
@@ -201,8 +220,37 @@ public final class Writer {
                 }
                 failures = 0;
             }
+            gathers = batch == null && gather(decided, roundTrip);
         }
         tell(decided);
+        if (!gathers) {
+            send();
+        }
+    }
+
+    /** Returns whether the next batch is held for the blocked callers among those answered. A lone one's never is. */
+    private boolean gather(List<Submission> answered, long roundTrip) {
+        if (answered.isEmpty() || undecidedAsync > 0 || answered.size() + waiting.size() > BATCH_WRITES) {
+            return false;
+        }
+        Submission first = answered.get(0);
+        Submission last = waiting.isEmpty() ? answered.get(answered.size() - 1) : waiting.getLast();
+        long wait = first.async || first.caller == last.caller
+                ? 0
+                : gathering.begin(answered.size() + waiting.size(), roundTrip);
+        if (wait > 0) {
+            long after = batches;
+            var unused = stores.timer.schedule(() -> stopGathering(after), wait, TimeUnit.NANOSECONDS);
+        }
+        return wait > 0;
+    }
+
+    private void stopGathering(long after) {
+        synchronized (this) {
+            if (batches != after || !gathering.giveUp()) {
+                return;
+            }
+        }
         send();
     }
 

@@ -1,5 +1,6 @@
 package io.github.delaytask.transaction;
 
+import io.github.delaytask.store.Bundle;
 import io.github.delaytask.store.Ids;
 import io.github.delaytask.store.QueueStore;
 import io.github.delaytask.store.Submission;
@@ -7,9 +8,7 @@ import io.github.delaytask.store.Write;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -96,37 +95,31 @@ final class TransactionWrites implements TransactionSynchronization {
     }
 
     private void stage() {
-        List<Submission> sent = new ArrayList<>();
-        while (staged < entries.size()) {
+        Bundle bundle = new Bundle();
+        while (staged < entries.size() && !bundle.failed()) {
             Entry entry = entries.get(staged++);
-            sent.add(entry.store.submit(entry.write.staged(entry.key), false));
-            // Waiting now and then ends a large transaction at its first failure.
-            if (sent.size() == 10_000 || staged == entries.size()) {
-                sent.forEach(Submission::await);
-                sent.clear();
-            }
+            bundle.add(entry.store, entry.write.staged(entry.key));
         }
+        bundle.send().forEach(Submission::await);
     }
 
     /** Never throws. If Redis is slow, the writers go on sending in the background. */
     private void settleFrom(int first, Write.Action action) {
-        List<CompletableFuture<?>> sent = new ArrayList<>();
+        Bundle bundle = new Bundle();
         for (int i = first; i < entries.size(); i++) {
             Entry entry = entries.get(i);
             if (i < staged) {
-                sent.add(entry.store
-                        .submit(Write.of(action, entry.write.id(), entry.key), false)
-                        .future());
+                bundle.add(entry.store, Write.of(action, entry.write.id(), entry.key));
             } else if (action == Write.Action.RELEASE) {
                 // Only a transaction that something other than Spring commits gets here unstaged.
-                sent.add(entry.store.submit(entry.write, false).future());
+                bundle.add(entry.store, entry.write);
             }
         }
         entries.subList(first, entries.size()).clear();
         staged = Math.min(staged, first);
         try {
-            for (CompletableFuture<?> future : sent) {
-                future.get(RELEASE_WAIT_SECONDS, TimeUnit.SECONDS);
+            for (Submission submission : bundle.send()) {
+                submission.await(RELEASE_WAIT_SECONDS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

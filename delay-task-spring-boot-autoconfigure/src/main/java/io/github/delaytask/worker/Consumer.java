@@ -65,8 +65,8 @@ final class Consumer {
                 .toList();
         trial = new Trial(shared.dock());
         backlog = new Backlog(batchSize, trial);
-        // Under a limit, a claim is a permit to start now.
-        pace = new Pace(settings.concurrency(), settings.limited() ? 0 : 2 * Session.MAX_CLAIM / batchSize);
+        // Under a rate limit, a claim is a permit to start now.
+        pace = new Pace(settings.rateLimit() != null ? 0 : 2 * Session.MAX_CLAIM / batchSize);
         slots = new Slots(settings);
     }
 
@@ -138,20 +138,21 @@ final class Consumer {
         }
     }
 
+    private int allowedCalls() {
+        return settings.globalConcurrency() > 0 ? grantedCalls : settings.concurrency();
+    }
+
     private @Nullable Job nextJob(long now) {
-        int allowed = settings.globalConcurrency() > 0
-                ? Math.min(grantedCalls, settings.concurrency())
-                : settings.concurrency();
         if (backlog.giveBack(now, stopping)) {
             pace.forget();
         }
-        return slots.size() < allowed ? backlog.poll() : null;
+        return slots.size() < allowedCalls() ? backlog.poll() : null;
     }
 
     /** Starts the exchanges that are needed, and returns the nanoseconds until time alone calls for another. */
     private long talk(long now) {
-        int want =
-                stopping || backlog.heavy() ? 0 : settings.concurrency() + pace.ahead() - slots.size() - backlog.size();
+        int ahead = pace.ahead(Math.max(1, allowedCalls()));
+        int want = stopping || backlog.heavy() ? 0 : settings.concurrency() + ahead - slots.size() - backlog.size();
         int claimable = 0;
         for (Lease lease : leases) {
             // A suspect keeps a slot while Redis is told of it, or a backlog would always take that first.
@@ -159,7 +160,7 @@ final class Consumer {
             claimable += lease.canClaim(now) ? 1 : 0;
         }
         // With plenty in hand, waiting makes for fuller batches.
-        boolean hungry = want > pace.ahead() / 2;
+        boolean hungry = want > ahead / 2;
         long next = Long.MAX_VALUE;
         for (int i = 0, first = turn; i < leases.size(); i++) {
             int index = (first + i) % leases.size();
@@ -176,7 +177,8 @@ final class Consumer {
                 want -= jobs;
                 turn = claims ? index + 1 : turn;
                 grantedCalls = Math.min(grantedCalls, slots.size() + backlog.size() + trial.waiting());
-                Session.Exchange exchange = lease.begin(jobs, grantedCalls, trial.accusedIn(lease), now);
+                Session.Exchange exchange = lease.begin(
+                        jobs, Math.max(0, ahead - backlog.size()), grantedCalls, trial.accusedIn(lease), now);
                 effects.add(() -> send(lease, exchange));
             }
         }

@@ -106,8 +106,8 @@ final class Lease {
         return now - contactAt;
     }
 
-    Session.Exchange begin(int jobs, int calls, @Nullable Claim trial, long now) {
-        exchange = session.prepare(jobs, calls, trial);
+    Session.Exchange begin(int jobs, int ahead, int calls, @Nullable Claim trial, long now) {
+        exchange = session.prepare(jobs, ahead, calls, trial);
         sentAt = now;
         reserved = jobs;
         reservedUntil = now + RESERVATION;

@@ -7,29 +7,27 @@ final class Pace {
 
     private static final long SOON = TimeUnit.MILLISECONDS.toNanos(20);
 
-    private final int concurrency;
     private final int maxAhead;
     private long averageNanos;
-    private int ahead;
+    private long callsSoon;
 
-    Pace(int concurrency, int maxAhead) {
-        this.concurrency = concurrency;
+    Pace(int maxAhead) {
         this.maxAhead = maxAhead;
     }
 
     void record(long nanos) {
         averageNanos = Math.max(1, averageNanos == 0 ? nanos : averageNanos + (nanos - averageNanos) / 16);
-        ahead = (int) Math.min(maxAhead, concurrency * (SOON / averageNanos));
+        callsSoon = SOON / averageNanos;
     }
 
     /** Stops claiming ahead until a call has ended again. */
     void forget() {
         averageNanos = 0;
-        ahead = 0;
+        callsSoon = 0;
     }
 
-    /** Returns the calls to claim beyond the free slots. */
-    int ahead() {
-        return ahead;
+    /** Returns the calls to claim beyond the free slots, when so many may run at once. */
+    int ahead(int concurrency) {
+        return (int) Math.min(maxAhead, concurrency * callsSoon);
     }
 }

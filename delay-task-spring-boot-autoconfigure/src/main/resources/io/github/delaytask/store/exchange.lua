@@ -7,19 +7,20 @@
 -- next timer runs out (both -1 for never), the listener calls granted, the stamp to bring next time, since when
 -- the shard has been served without a break, the claimed ids, and their records.
 
-local consumer, number, resent, lease = 'consumer:' .. argument(), number_argument(), argument() == '1', argument()
-local stamp, want, want_calls, batch_size = number_argument(), number_argument(), number_argument(), number_argument()
-local max_calls, calls, permits, per = number_argument(), number_argument(), number_argument(), number_argument()
+local consumer, number, resent, lease = 'consumer:' .. argument(), argument(), argument(), argument()
+local stamp, want, want_calls, batch_size = argument(), argument(), argument(), argument()
+local max_calls, slots, calls, ahead = argument(), argument(), argument(), argument()
+local permits, per = argument(), argument()
 local trial, held = argument(), argument()
 local counts = { succeeded = argument(), failed = argument(), expired = argument() }
-local returned, returned_since, over = number_argument(), number_argument(), number_argument()
-local holds_nothing = held == '' and position == #ARGV
+local returned, returned_since, over = argument(), argument(), argument()
+local holds_nothing = held == '' and position == #ARGS
 
 local OK, EMPTY, LOST = 0, 1, 2
 local served_since = 0
 
 local function first_timer()
-  return lowest(redis.call('ZRANGE', KEYS.timers, 0, 0, 'WITHSCORES'))
+  return lowest(redis.call('ZRANGE', KEYS.timers, '0', '0', 'WITHSCORES'))
 end
 
 local function reply(status, due, timer, ids, records)
@@ -47,7 +48,7 @@ end
 
 local function end_attempts()
   if over > 0 then
-    local ids = { unpack(ARGV, position + 1, position + over) }
+    local ids = { unpack(ARGS, position + 1, position + over) }
     if any_successors() then
       local rest = {}
       for i, successor in ipairs(redis.call('HMGET', KEYS.next, unpack(ids))) do
@@ -63,8 +64,8 @@ local function end_attempts()
       remove(ids)
     end
   end
-  for at = position + over + 1, #ARGV, 6 do
-    local id, time, state, letter_id, letter_state, problem = unpack(ARGV, at, at + 5)
+  for at = position + over + 1, #ARGS, 6 do
+    local id, time, state, letter_id, letter_state, problem = unpack(ARGS, at, at + 5)
     local successor = successor_of(id)
     local record = (state ~= '' or letter_id ~= '') and (redis.call('HGET', KEYS.tasks, id) or '')
     if letter_id ~= '' and successor ~= '' then
@@ -79,42 +80,51 @@ local function end_attempts()
     conclude(id, successor, due, record)
   end
   for name, count in pairs(counts) do
-    if count ~= '0' then
+    if count > 0 then
       redis.call('HINCRBY', KEYS.meta, name, count)
     end
   end
 end
 
--- The rate limit's log has a 'time:count' for each fiftieth of the period in which tasks started.
-local function read_starts(text)
-  local log, used = {}, 0
+-- The rate limit's log has a 'time:count' for each fiftieth of the period in which tasks started, oldest first.
+-- Returns the log without what no longer counts, and the permits that it uses.
+local function read_starts(log)
   -- Tasks that came back unstarted return their permits. Taking them off the oldest entries errs on the safe side.
   local refund = returned_since + per >= now() and returned or 0
-  for time, count in (text or ''):gmatch('(%d+):(%d+)') do
+  while log ~= '' do
+    local time, count, rest = log:match('^(%d+):(%d+)(.*)')
     if time + per >= now() then
-      count, refund = math.max(0, count - refund), math.max(0, refund - count)
-      if count > 0 then
-        log[#log + 1], used = { time = tonumber(time), count = count }, used + count
+      if count - refund > 0 then
+        log = refund > 0 and time .. ':' .. count - refund .. rest or log
+        break
       end
+      refund = refund - count
     end
+    log = rest:sub(2)
+  end
+  local used = 0
+  for count in log:gmatch(':(%d+)') do
+    used = used + count
   end
   return log, used
 end
 
+-- Stores the log with these starts added. Returns it, and the permits that they use.
 local function log_starts(log, records)
-  local count, width, entries = 0, math.ceil(per / 50), {}
+  local count, width = 0, math.ceil(per / 50)
   for i = 1, #records do
-    local task = parse(records[i] or '')
+    local expires = (records[i] or ''):match('^1|%d+|%d+|%d+|[^|]*|(%d+)|')
     -- An expired task is dropped, not started.
-    count = count + (task and task.expires ~= '' and tonumber(task.expires) < now() and 0 or 1)
+    count = count + (expires and tonumber(expires) < now() and 0 or 1)
   end
-  local merged = #log > 0 and FLOOR(log[#log].time / width) == FLOOR(now() / width) and table.remove(log)
-  log[#log + 1] = { time = now(), count = count + (merged and merged.count or 0) }
-  for i = 1, #log do
-    entries[i] = log[i].time .. ':' .. log[i].count
+  local from, time, before = log:match('()(%d+):(%d+)$', -24)
+  if from and FLOOR(time / width) == FLOOR(now() / width) then
+    log = log:sub(1, from - 1) .. now() .. ':' .. before + count
+  else
+    log = log .. (from and ',' or '') .. now() .. ':' .. count
   end
-  redis.call('HSET', KEYS.meta, 'starts', table.concat(entries, ','))
-  return count
+  redis.call('HSET', KEYS.meta, 'starts', log)
+  return log, count
 end
 
 -- Cuts records down to those that fit in `want_calls`, and returns the calls. See Backlog.java for what runs alone.
@@ -209,20 +219,20 @@ if timer <= now() then
   timer = first_timer() or NEVER
 end
 
-local other_calls, log, used = 0, nil, 0
+local other_calls, free_calls, log, used = 0, 0, nil, 0
 if max_calls > 0 then
   other_calls = (redis.call('HGET', KEYS.meta, 'calls') or 0) - calls_before
-  want_calls = math.min(want_calls, max_calls - other_calls - calls)
+  free_calls = math.max(0, max_calls - other_calls - calls)
+  -- Tasks may be claimed ahead only by a consumer that has a call to run them in.
+  want_calls = math.min(want_calls, free_calls + (calls + free_calls > 0 and ahead or 0))
 end
 if permits > 0 then
-  log, used = read_starts(starts)
+  log, used = read_starts(starts or '')
   want = math.min(want, permits - used)
 end
 
 local ids, records, new_calls = claimable(paused and 0 or math.min(want, want_calls * batch_size))
-if max_calls > 0 then
-  calls = calls + new_calls
-end
+calls = calls + math.min(new_calls, free_calls, slots - calls)
 if calls ~= calls_before then
   redis.call('HINCRBY', KEYS.meta, 'calls', calls - calls_before)
 end
@@ -238,10 +248,12 @@ if #records > 0 then
   redis.call('ZREMRANGEBYRANK', KEYS.due, 0, #records - 1)
 end
 if log and #records + returned > 0 then
-  used = used + log_starts(log, records)
+  local started
+  log, started = log_starts(log, records)
+  used = used + started
 end
 
-local first = redis.call('ZRANGE', KEYS.due, 0, 0, 'WITHSCORES')
+local first = redis.call('ZRANGE', KEYS.due, '0', '0', 'WITHSCORES')
 local due = lowest(first) or NEVER
 if not paused then
   -- A consumer with work in hand or in sight is back within its lease.
@@ -253,7 +265,7 @@ if paused or full then
   -- Whoever resumes or frees a call wakes the consumers.
   due = NEVER
 elseif log and used >= permits then
-  due = math.max(due, log[1].time + per + 1)
+  due = math.max(due, log:match('^%d+') + per + 1)
 end
 commit(not full and (calls_freed or calls < calls_before and other_calls + calls_before >= max_calls), first[1])
 return reply(OK, due, timer, ids, records)

@@ -1,20 +1,17 @@
 -- Starts every script. docs/storage.md describes the keys and the records.
 --
 -- KEYS.name is replaced by KEYS[n] on loading, since managed proxies want that form at each call.
--- The first argument shifts the clock, in milliseconds. Every reply starts with the clock in microseconds.
+-- ARGV holds a shift of the clock in milliseconds, the packed arguments, and any large values. See Arguments.java.
+-- Every reply starts with the clock in microseconds.
 
 local FLOOR, NEVER = math.floor, math.huge
 -- About the most bytes that one step reads or writes, so that no script holds Redis up.
 local BYTES = 512 * 1024
 
-local position = 1
+local ARGS, position = { cmsgpack.unpack(ARGV[2]) }, 0
 local function argument()
   position = position + 1
-  return ARGV[position]
-end
-
-local function number_argument()
-  return tonumber(argument())
+  return ARGS[position]
 end
 
 local micros = 0
@@ -36,7 +33,7 @@ local function lowest(range)
 end
 
 local function first_due()
-  return lowest(redis.call('ZRANGE', KEYS.due, 0, 0, 'WITHSCORES'))
+  return lowest(redis.call('ZRANGE', KEYS.due, '0', '0', 'WITHSCORES'))
 end
 
 -- Reads the records of as many of the ids as fit in BYTES, and of one at least. Nothing stored is above `largest`.

@@ -6,7 +6,7 @@
 
 local dead = argument() == 'dead'
 local reply, bytes = { now_micros() }, 0
-while position < #ARGV and bytes < BYTES do
+while position < #ARGS and bytes < BYTES do
   local name = argument()
   local record, time, more
   if dead then

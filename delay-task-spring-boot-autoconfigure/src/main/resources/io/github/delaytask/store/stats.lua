@@ -17,7 +17,7 @@ local reply = {
   tonumber(meta[3]) or 0,
   tonumber(meta[4]) or 0,
 }
-for i = position + 1, #ARGV do
-  reply[#reply + 1] = redis.call('ZCOUNT', KEYS.due, '-inf', ARGV[i])
+for i = position + 1, #ARGS do
+  reply[#reply + 1] = redis.call('ZCOUNT', KEYS.due, '-inf', ARGS[i])
 end
 return reply

@@ -134,7 +134,7 @@ local function commit(wake, first_id)
   if largest > stored_largest then
     redis.call('HSET', KEYS.meta, 'largest', largest)
   end
-  if wake or any_enqueued and touched[first_id or redis.call('ZRANGE', KEYS.due, 0, 0)[1] or ''] then
+  if wake or any_enqueued and touched[first_id or redis.call('ZRANGE', KEYS.due, '0', '0')[1] or ''] then
     -- An ACL user may lack the right to publish. Polling covers for that.
     redis.pcall('PUBLISH', channel, tag)
   end

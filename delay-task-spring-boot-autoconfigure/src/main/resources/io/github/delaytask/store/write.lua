@@ -2,12 +2,12 @@
 --
 -- Arguments: the producer's name, the batch's number, how long to remember it, whether the batch adds data, whether to
 -- count replicas, the grace for staged writes; then for each write its kind ('action|version|staging key'), id, time
--- and body.
+-- and body. A large body is given as its index in ARGV.
 -- Reply: the clock, whether the shard is new, the replicas to wait for, and a letter for each write. If the batch was
 -- too much for one script, the letters stop early and the other writes were not applied.
 
-local producer, number, remember = 'producer:' .. argument(), number_argument(), number_argument()
-local adds_data, count_replicas, grace = argument() == '1', argument() == '1', number_argument()
+local producer, number, remember = 'producer:' .. argument(), argument(), argument()
+local adds_data, count_replicas, grace = argument(), argument(), argument()
 
 -- A replica that leaves may be one that is being promoted, so for this long it is still waited for.
 local REPLICA_MEMORY = 10000
@@ -69,16 +69,16 @@ end
 
 local function apply_batch()
   local ids, results = {}, {}
-  for i = 1, (#ARGV - position) / 4 do
-    ids[i] = ARGV[position + i * 4 - 2]
+  for i = 1, (#ARGS - position) / 4 do
+    ids[i] = ARGS[position + i * 4 - 2]
   end
   local records = load_records(ids, largest)
   local kind, action, version, key, on_task
   for i = 1, #records do
     local at = position + i * 4
-    local id, time, body, record = ids[i], ARGV[at - 1], ARGV[at], records[i]
-    if ARGV[at - 3] ~= kind then
-      kind = ARGV[at - 3]
+    local id, time, body, record = ids[i], ARGS[at - 1], ARGV[ARGS[at]] or ARGS[at], records[i]
+    if ARGS[at - 3] ~= kind then
+      kind = ARGS[at - 3]
       action, version, key = kind:match('^(%a+)|([^|]*)|(.*)')
       on_task = action == 'schedule' or action == 'add' or action == 'cancel' or action == 'reschedule'
     end
@@ -101,7 +101,7 @@ local function apply_batch()
 end
 
 if adds_data then
-  redis.call('HSETNX', KEYS.meta, 'format', 1)
+  redis.call('HSETNX', KEYS.meta, 'format', '1')
 else
   ignore_full_memory()
 end

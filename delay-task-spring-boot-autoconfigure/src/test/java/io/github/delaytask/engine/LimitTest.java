@@ -1,18 +1,23 @@
 package io.github.delaytask.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.github.delaytask.NonRetryableException;
 import io.github.delaytask.QueueStats;
+import io.github.delaytask.store.Claim;
 import io.github.delaytask.store.Ending;
 import io.github.delaytask.store.QueueSettings;
 import io.github.delaytask.store.Session;
 import io.github.delaytask.worker.Listener;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Rate limits and global concurrency. */
@@ -74,6 +79,63 @@ class LimitTest extends EngineCase {
     }
 
     @Test
+    void globalConcurrencyHoldsWhileFastListenersClaimAhead() {
+        settings.globalConcurrency = 3;
+        settings.concurrency = 2;
+        queue().scheduleAll(tasks(5000));
+        AtomicInteger inside = new AtomicInteger();
+        AtomicInteger most = new AtomicInteger();
+        for (Node each : List.of(node, newNode(), newNode())) {
+            listen(each, task -> {
+                most.accumulateAndGet(inside.incrementAndGet(), Math::max);
+                LockSupport.parkNanos(50_000);
+                inside.decrementAndGet();
+            });
+        }
+
+        awaitEmpty();
+        assertThat(payloads()).hasSize(5000).doesNotHaveDuplicates();
+        assertThat(most.get()).isLessThanOrEqualTo(3);
+    }
+
+    @Test
+    void onlyAConsumerWithACallClaimsAheadAndNoneTakesMoreCallsThanItHasSlots() {
+        settings.globalConcurrency = 3;
+        settings.concurrency = 2;
+        queue().scheduleAll(tasks(100));
+
+        List<Session.Answer> answers = Stream.generate(this::newSession)
+                .limit(3)
+                .map(session -> session.prepare(12, 10, 0, null).send().join())
+                .toList();
+
+        assertThat(answers)
+                .extracting(Session.Answer::calls, answer -> answer.claims().size())
+                .containsExactly(tuple(2, 12), tuple(1, 11), tuple(0, 0));
+    }
+
+    @Test
+    void returnedPermitsComeOffTheOldestStartsThatStillCount() {
+        settings.rateLimit = new QueueSettings.RateLimit(5, HOUR);
+        settings.lease = Duration.ofHours(10);
+        queue().scheduleAll(tasks(20));
+        Session session = newSession();
+        List<Claim> held = new ArrayList<>();
+        for (int minutes = 0; minutes <= 20; minutes += 10) {
+            node.shiftClock(Duration.ofMinutes(minutes));
+            held.addAll(claim(session, 2));
+        }
+        assertThat(held).hasSize(5);
+
+        held.subList(2, 5).forEach(claim -> session.end(claim, Ending.returned(claim)));
+        assertThat(claim(session, 20)).hasSize(3);
+        node.shiftClock(Duration.ofMinutes(65));
+        assertThat(claim(session, 20)).isEmpty();
+        node.shiftClock(Duration.ofMinutes(75));
+        assertThat(claim(session, 20)).hasSize(1);
+    }
+
+    @Test
     void retriesOfABatchUseOnePermitEach() {
         settings.rateLimit = new QueueSettings.RateLimit(24, HOUR);
         settings.concurrency = 4;
@@ -93,13 +155,22 @@ class LimitTest extends EngineCase {
     void taskThatGoesBackUnstartedReturnsItsPermit() {
         settings.rateLimit = new QueueSettings.RateLimit(2, HOUR);
         queue().scheduleAll(tasks(3));
-        Session session = node.stores.existing(QUEUE).shards().get(0).newSession(settings.build(), 1);
-        Session.Exchange exchange = session.prepare(8, 0, null);
+        Session session = newSession();
+        List<Claim> claims = claim(session, 8);
+        session.end(claims.get(0), Ending.returned(claims.get(0)));
+
+        assertThat(claims).hasSize(2);
+        assertThat(claim(session, 8)).hasSize(1);
+    }
+
+    private Session newSession() {
+        return node.stores.existing(QUEUE).shards().get(0).newSession(settings.build(), 1);
+    }
+
+    private static List<Claim> claim(Session session, int want) {
+        Session.Exchange exchange = session.prepare(want, 0, 0, null);
         Session.Answer answer = exchange.send().join();
         session.accept(exchange, answer);
-        session.end(answer.claims().get(0), Ending.returned(answer.claims().get(0)));
-
-        assertThat(answer.claims()).hasSize(2);
-        assertThat(session.prepare(8, 0, null).send().join().claims()).hasSize(1);
+        return answer.claims();
     }
 }

@@ -228,7 +228,7 @@ abstract class ListeningContract extends EngineCase {
         schedule(task("suspect", "suspect"));
         for (int loss = 1; loss <= 2; loss++) {
             Session crashed = node.stores.existing(QUEUE).shardOf("suspect").newSession(settings.build(), 1);
-            assertThat(crashed.prepare(1, 0, null).send().join().claims()).hasSize(1);
+            assertThat(crashed.prepare(1, 0, 0, null).send().join().claims()).hasSize(1);
             node.shiftClock(Duration.ofMinutes(loss));
         }
         queue().scheduleAll(tasks(200));

@@ -185,7 +185,7 @@ class ModelTest extends EngineCase {
 
     /** Sometimes sends twice, as after a lost reply. */
     private Session.Answer exchange(Session with, int want) {
-        Session.Exchange exchange = with.prepare(want, 0, null);
+        Session.Exchange exchange = with.prepare(want, 0, 0, null);
         Session.Answer answer = exchange.send().join();
         if (random.nextInt(3) == 0) {
             exchange.failed(new IllegalStateException("The reply was dropped"));

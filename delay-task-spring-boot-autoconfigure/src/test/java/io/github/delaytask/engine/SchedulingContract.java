@@ -30,6 +30,22 @@ import org.springframework.core.ParameterizedTypeReference;
 abstract class SchedulingContract extends EngineCase {
 
     @Test
+    void smallAndLargePayloadsInOneBatchStayWithTheirIds() {
+        List<TaskRequest<String>> tasks = IntStream.range(0, 400)
+                .mapToObj(i -> task("t" + i, "x".repeat(i % 2 == 0 ? i : 300 + i)))
+                .toList();
+        queue().scheduleAll(tasks);
+        listen();
+
+        awaitEmpty();
+        assertThat(started)
+                .map(task -> task.id() + task.payload())
+                .containsExactlyInAnyOrderElementsOf(tasks.stream()
+                        .map(task -> task.getId() + task.getPayload())
+                        .toList());
+    }
+
+    @Test
     void taskArrivesWholeAndNeverEarly() {
         Map<String, Instant> arrivals = new ConcurrentHashMap<>();
         listen(task -> arrivals.put(task.id(), Instant.now()));

@@ -1,11 +1,13 @@
 package io.github.delaytask.faults;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.delaytask.ScheduleResult;
 import io.github.delaytask.testing.FaultProxy;
 import io.github.delaytask.testing.RedisProcess;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeEach;
@@ -57,7 +59,7 @@ class ResendFaultTest extends FaultCase {
     @Test
     void claimWhoseReplyIsDroppedStrandsNothing() {
         ledger.schedule(app(PRODUCER).queue(), "t", 50, NOW);
-        FaultProxy.Fault fault = proxy.dropNextReply(argument("3600000"));
+        FaultProxy.Fault fault = proxy.dropNextReply(ofConsumer());
 
         Running consumer = app(LONG_LEASE, through(proxy));
 
@@ -141,13 +143,13 @@ class ResendFaultTest extends FaultCase {
         ledger.schedule(producer.queue(), "first", 1, NOW);
         ((List<?>) redis.command("KEYS", "*")).forEach(key -> redis.command("COPY", "" + key, "" + key, "DB", "1"));
         ledger.schedule(producer.queue(), "second", 1, NOW);
-        proxy.dropNextReply(argument("3600000"));
-        FaultProxy.Fault resend = proxy.holdNextRequest(argument("3600000"));
+        proxy.dropNextReply(ofConsumer());
+        FaultProxy.Fault resend = proxy.holdNextRequest(ofConsumer());
         app(LONG_LEASE, gated(), through(proxy));
 
         resend.awaitHit();
         redis.command("SWAPDB", "0", "1");
-        FaultProxy.Fault next = proxy.holdNextRequest(argument("3600000"));
+        FaultProxy.Fault next = proxy.holdNextRequest(ofConsumer());
         resend.release();
         ledger.awaitStart("first0");
         openGate();
@@ -158,7 +160,13 @@ class ResendFaultTest extends FaultCase {
         ledger.settle(producer.admin()).assertOnceExcept(List.of("first0"));
     }
 
+    /** Matches a short string among a script's packed arguments, by the length before it. */
     private static Predicate<String> argument(String value) {
-        return request -> request.contains("\r\n" + value + "\r\n");
+        return request -> request.contains("\0\0\0" + (char) value.length() + value);
+    }
+
+    private static Predicate<String> ofConsumer() {
+        String lease = new String(ByteBuffer.allocate(8).putDouble(3_600_000).array(), UTF_8);
+        return request -> request.contains(lease);
     }
 }

@@ -1,0 +1,98 @@
+package io.github.delaytask.engine;
+
+import static io.github.delaytask.engine.EngineCase.task;
+import static io.github.delaytask.engine.EngineCase.tasks;
+import static io.github.delaytask.testing.Patience.awaiting;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.delaytask.DelayTaskQueue;
+import io.github.delaytask.testing.FaultProxy;
+import io.github.delaytask.testing.RedisProcess;
+import io.github.delaytask.testing.TestRedis;
+import java.util.concurrent.FutureTask;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.redisson.Redisson;
+import org.redisson.api.RedissonClient;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Which writes share a round trip. Each test has a server of its own, to count them. */
+@Timeout(120)
+class RoundTripTest {
+
+    private final RedisProcess server = RedisProcess.start();
+    private final FaultProxy proxy = FaultProxy.to(server);
+    private final RedissonClient client = Redisson.create(TestRedis.configFor(proxy.address()));
+    private final Node node = new Node(client, "trips");
+    private final DelayTaskQueue<String> queue = node.queue("orders", String.class, new Settings().build());
+
+    @BeforeEach
+    void loadScript() {
+        queue.schedule(task("first", ""));
+    }
+
+    @AfterEach
+    void stop() {
+        node.close();
+        client.shutdown();
+        proxy.close();
+        server.close();
+    }
+
+    @Test
+    void smallBulkIsOneBatch() {
+        queue.scheduleAll(tasks(10));
+
+        assertThat(batches()).isEqualTo(1);
+    }
+
+    @Test
+    void transactionIsTwoBatches() {
+        new TransactionTemplate(new DataSourceTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:")))
+                .executeWithoutResult(status -> tasks(10).forEach(queue::schedule));
+
+        assertThat(batches()).isEqualTo(2);
+        assertThat(node.admin.stats("orders").pending()).isEqualTo(11);
+    }
+
+    @Test
+    void writesThatWaitedLeaveTogetherAlthoughTheCallerBeforeThemStaysAway() throws Exception {
+        FaultProxy.Fault slow = proxy.holdNextRequest(request -> request.contains("slow"));
+        FutureTask<?> first = blockedIn("slow");
+        slow.awaitHit();
+        FutureTask<?> second = blockedIn("second");
+        FutureTask<?> third = blockedIn("third");
+
+        slow.release();
+        first.get();
+        second.get();
+        third.get();
+
+        assertThat(batches()).isEqualTo(2);
+        assertThat(node.admin.stats("orders").pending()).isEqualTo(4);
+    }
+
+    private FutureTask<?> blockedIn(String id) {
+        FutureTask<?> call = new FutureTask<>(() -> queue.schedule(task(id, "")));
+        Thread caller = new Thread(call);
+        caller.start();
+        awaiting("the call to block").until(() -> caller.getState() == Thread.State.WAITING);
+        return call;
+    }
+
+    /** Returns the batches since the first, from the number in the writer's session. */
+    private int batches() {
+        String meta = String.valueOf(server.command("HGETALL", "trips:{orders}:meta"));
+        return Pattern.compile("producer:\\w+, (\\d+)\\|")
+                .matcher(meta)
+                .results()
+                .mapToInt(session -> Integer.parseInt(session.group(1)) - 1)
+                .findFirst()
+                .orElseThrow();
+    }
+}
