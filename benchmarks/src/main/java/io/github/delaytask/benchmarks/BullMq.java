@@ -69,6 +69,11 @@ final class BullMq implements AutoCloseable {
             }
 
             @Override
+            public double cpuMicros() {
+                return Clock.cpuMicros(node.toHandle());
+            }
+
+            @Override
             public void close() {
                 ask("close");
             }

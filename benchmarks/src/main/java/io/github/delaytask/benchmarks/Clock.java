@@ -28,6 +28,10 @@ final class Clock {
                         .forEach(CompletableFuture::join));
     }
 
+    static double cpuMicros(ProcessHandle process) {
+        return (double) process.info().totalCpuDuration().orElseThrow().toNanos() / 1000;
+    }
+
     static void sleep(long millis) {
         try {
             Thread.sleep(millis);

@@ -17,6 +17,11 @@ interface Contender extends AutoCloseable {
     /** Waits for so many tasks, or until a deadline in epoch milliseconds. */
     Arrivals await(int count, long deadline);
 
+    /** Returns the CPU time that the client's process has used. */
+    default double cpuMicros() {
+        return Clock.cpuMicros(ProcessHandle.current());
+    }
+
     @Override
     void close();
 }

@@ -13,11 +13,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
-import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,6 +32,7 @@ import org.springframework.util.Assert;
 final class Features {
 
     private static final int TASKS = 50_000;
+    private static final int CALLS = 2000;
     private static final String DEFAULTS = "redisson.delay.defaults.";
 
     private final RedisProcess redis;
@@ -119,10 +122,7 @@ final class Features {
         });
         workloads.put("transactions", this::transactions);
         workloads.put("queues", this::manyQueues);
-        workloads.put("scale", () -> {
-            operations(2000);
-            operations(2_000_000);
-        });
+        workloads.put("scale", this::operations);
         workloads.put("slow", this::slowListeners);
         workloads.put("heap", this::smallHeap);
         return workloads;
@@ -143,8 +143,12 @@ final class Features {
         gauges.reset();
         try (DelayTasks ours = new DelayTasks(Application.Kind.SINGLE, properties)) {
             ours.listen(1);
-            add(name + ": schedule from one thread, tasks/s", ours.scheduleFrom(1, 2000));
+            ours.scheduleFrom(16, 2000);
+            add(name + ": schedule from one thread, tasks/s", ours.scheduleFrom(1, 3000));
             add(name + ": schedule from 16 threads, tasks/s", ours.scheduleFrom(16, 1000));
+            add(
+                    name + ": schedule ten at a time from one thread, tasks/s",
+                    10 * Clock.rate(1, 1000, i -> ours.scheduleAll(SideBySide.later(10))));
             add(name + ": schedule in bulk, tasks/s", ours.scheduleAll(SideBySide.later(TASKS)));
             add(
                     name + ": drain, tasks/s",
@@ -160,6 +164,7 @@ final class Features {
                     add(
                             name + ": drain, tasks/s",
                             SideBySide.run(ours, count, 3000, i -> 0).rate());
+                    add(name + ": longest command, ms", gauges.longestMillis());
                 },
                 properties);
     }
@@ -211,26 +216,48 @@ final class Features {
         });
     }
 
-    private void operations(int pending) {
+    /** A small and a large queue take turns call by call, so that the machine's drift affects both alike. */
+    private void operations() {
+        int[] sizes = {CALLS, 2_000_000};
         with(Application.Kind.SINGLE, ours -> {
             long due = SideBySide.later(1)[0];
-            for (int from = 0; from < pending; from += 2000) {
-                int first = from;
-                ours.scheduleAll(
-                        2000, i -> DelayTasks.request(i, due + first + i).id("order-" + (first + i)));
+            List<DelayTaskQueue<Payload>> queues = List.of(ours.queue(0), ours.queue(1));
+            for (int q = 0; q < sizes.length; q++) {
+                for (int from = 0; from < sizes[q]; from += CALLS) {
+                    queues.get(q)
+                            .scheduleAll(IntStream.range(from, from + CALLS)
+                                    .mapToObj(
+                                            i -> DelayTasks.request(i, due + i).id("order-" + i))
+                                    .toList());
+                }
             }
-            DelayTaskQueue<Payload> queue = ours.queue(0);
             DelayTaskAdmin admin = ours.admin();
-            IntFunction<String> id = i -> "order-" + i * (pending / 2000);
-            Map<String, IntConsumer> calls = new LinkedHashMap<>();
-            calls.put("find", i -> Assert.state(queue.find(id.apply(i)).isPresent(), "A task is missing"));
-            calls.put("reschedule", i -> queue.reschedule(id.apply(i), Instant.ofEpochMilli(due + i * 997L)));
-            calls.put("stats", i -> admin.stats(Application.QUEUE));
-            calls.put("a page of 50", i -> admin.tasks(Application.QUEUE, DelayTask.State.PENDING, pending / 2, 50));
-            calls.put("cancel", i -> queue.cancel(id.apply(i)));
-            String size = String.format(Locale.ROOT, "%,d pending: ", pending);
-            calls.forEach((name, call) -> add(size + name + ", µs", 1e6 / Clock.rate(1, 2000, call)));
-            add(size + "longest command, ms", gauges.longestMillis());
+            BiFunction<Integer, Integer, String> id = (q, i) -> "order-" + i * (sizes[q] / CALLS);
+            Map<String, BiPredicate<Integer, Integer>> calls = new LinkedHashMap<>();
+            calls.put("find", (q, i) -> queues.get(q).find(id.apply(q, i)).isPresent());
+            calls.put(
+                    "reschedule",
+                    (q, i) -> queues.get(q).reschedule(id.apply(q, i), Instant.ofEpochMilli(due + i * 997L)));
+            calls.put("stats", (q, i) -> admin.stats(Application.queue(q)).pending() == sizes[q]);
+            calls.put(
+                    "a page of 50",
+                    (q, i) ->
+                            admin.tasks(Application.queue(q), DelayTask.State.PENDING, i * (sizes[q] - 50L) / CALLS, 50)
+                                            .size()
+                                    == 50);
+            calls.put("cancel", (q, i) -> queues.get(q).cancel(id.apply(q, i)));
+            calls.forEach((name, call) -> {
+                double[] seconds = new double[sizes.length];
+                for (int turn = 0; turn < CALLS * sizes.length; turn++) {
+                    int q = turn % sizes.length;
+                    int i = turn / sizes.length;
+                    seconds[q] += Clock.seconds(() -> Assert.state(call.test(q, i), "A task is missing"));
+                }
+                for (int q = 0; q < sizes.length; q++) {
+                    add(String.format(Locale.ROOT, "%,d pending: %s, µs", sizes[q], name), 1e6 * seconds[q] / CALLS);
+                }
+            });
+            add("Filling and using both: longest command, ms", gauges.longestMillis());
         });
     }
 

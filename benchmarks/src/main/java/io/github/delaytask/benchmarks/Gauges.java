@@ -12,6 +12,8 @@ record Gauges(RedisProcess redis) {
     /** Empties the server and its log of slow commands. */
     void reset() {
         redis.command("FLUSHALL");
+        // Or Redis would return that memory to the system during the next workload.
+        redis.command("MEMORY", "PURGE");
         redis.command("CONFIG", "SET", "slowlog-log-slower-than", "1000");
         redis.command("CONFIG", "SET", "slowlog-max-len", "10000");
         redis.command("SLOWLOG", "RESET");

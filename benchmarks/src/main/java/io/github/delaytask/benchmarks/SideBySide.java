@@ -133,8 +133,16 @@ final class SideBySide {
     }
 
     private void callers(String who, int callers, int each) {
-        each((name, contender) ->
-                report.add("Schedule from " + who + ", tasks/s", name, contender.scheduleFrom(callers, each)));
+        each((name, contender) -> {
+            // A fresh client makes the JVM compile again, on the cores that are being measured.
+            contender.scheduleFrom(callers, each);
+            String figure = "Schedule from " + who;
+            double cpu = contender.cpuMicros();
+            report.add(figure + ", tasks/s", name, contender.scheduleFrom(callers, each));
+            report.add(
+                    figure + ": the client's CPU for a task, µs", name, (contender.cpuMicros() - cpu) / callers / each);
+            report.add(figure + ": longest command, ms", name, gauges.longestMillis());
+        });
     }
 
     private void lateness(String load, int count, long gapMillis) {
