@@ -16,7 +16,7 @@ public final class Bundle {
     public void add(QueueStore store, Write write) {
         Writer writer = store.shardOf(write.id()).writer();
         writers.add(writer);
-        submissions.add(writer.add(write, false));
+        submissions.add(writer.add(write, false, this::send));
         if (submissions.size() % Writer.BATCH_WRITES == 0) {
             send();
         }

@@ -79,7 +79,8 @@ public final class Session {
             weight += Objects.requireNonNull(claim.ending).weight(claim);
         }
         held.removeIf(claim -> claim.reported);
-        return new Exchange(++exchanges, want, ahead, calls, trial, reported, List.copyOf(held));
+        // A claim could overtake tasks whose return has to wait for a later exchange.
+        return new Exchange(++exchanges, ended.isEmpty() ? want : 0, ahead, calls, trial, reported, List.copyOf(held));
     }
 
     /** Takes in an answer, and returns how many tasks were lost with the lease. */

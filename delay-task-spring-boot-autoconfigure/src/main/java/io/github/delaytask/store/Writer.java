@@ -58,20 +58,20 @@ public final class Writer {
 
     /** Sends a write, waiting while the buffer is full. With {@code async}, users' callbacks may follow on it. */
     public Submission submit(Write write, boolean async) {
-        Submission submission = add(write, async);
+        Submission submission = add(write, async, () -> {});
         flush();
         return submission;
     }
 
     /** Queues a write, which may stay until the next {@link #flush()}. */
-    Submission add(Write write, boolean async) {
+    Submission add(Write write, boolean async, Runnable beforeWaiting) {
         Duration timeout = write.settles() ? SETTLING_TIMEOUT : stores.settings.callTimeout();
         int permits = write.settles() ? 0 : Math.min(write.weight(), BUFFER_BYTES);
         Submission submission = new Submission(
                 shard.queue(), stores.redis.waits, write, System.nanoTime() + timeout.toNanos(), async, permits);
         try {
             if (permits > 0 && !room.tryAcquire(permits, 0, TimeUnit.NANOSECONDS)) {
-                flush();
+                beforeWaiting.run();
                 if (!room.tryAcquire(permits, timeout.toNanos(), TimeUnit.NANOSECONDS)) {
                     return refuse(submission, "earlier writes are still waiting for Redis");
                 }
@@ -119,9 +119,11 @@ public final class Writer {
     /** Refuses further writes, waits for the buffered ones until the deadline, and fails those that are left. */
     void close(long deadline) {
         List<Submission> decided = new ArrayList<>();
-        flush();
         synchronized (this) {
             closed = true;
+        }
+        flush();
+        synchronized (this) {
             try {
                 while (sending && deadline - System.nanoTime() > 0) {
                     TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());

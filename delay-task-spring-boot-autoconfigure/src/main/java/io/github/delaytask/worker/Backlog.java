@@ -56,21 +56,21 @@ final class Backlog {
         return job;
     }
 
-    /** Gives back the jobs that have waited too long, or all, and returns whether there were any. */
+    /**
+     * Gives back the jobs that have waited too long, or all, and returns whether there were any. A shard's later jobs go with them, or they would start out of order.
+     */
     boolean giveBack(long now, boolean all) {
         int before = jobs.size();
         while (!jobs.isEmpty() && (all || now - jobs.element().staleAt > 0)) {
-            Job job = jobs.remove();
-            drop(job);
-            job.lease.end(job, now);
+            Lease lease = jobs.element().lease;
+            removeAll(lease).forEach(job -> lease.giveBack(job, now));
         }
         return jobs.size() < before;
     }
 
     /** Forgets the jobs of a lease that was lost. */
     void lost(Lease lease) {
-        jobs.stream().filter(job -> job.lease == lease).forEach(this::drop);
-        jobs.removeIf(job -> job.lease == lease);
+        removeAll(lease);
         trial.lost(lease);
     }
 
@@ -82,8 +82,13 @@ final class Backlog {
         return bytes > MAX_BYTES;
     }
 
-    private void drop(Job job) {
-        bytes -= job.size();
-        trial.ended(job);
+    private List<Job> removeAll(Lease lease) {
+        List<Job> removed = jobs.stream().filter(job -> job.lease == lease).toList();
+        jobs.removeIf(job -> job.lease == lease);
+        for (Job job : removed) {
+            bytes -= job.size();
+            trial.ended(job);
+        }
+        return removed;
     }
 }

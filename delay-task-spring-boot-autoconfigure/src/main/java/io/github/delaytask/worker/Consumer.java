@@ -218,7 +218,7 @@ final class Consumer {
             backlog.lost(lease);
             return;
         }
-        long staleAt = now + Math.min(PATIENCE, lease.expiry() - now);
+        long staleAt = lease.staleAt(now, PATIENCE);
         Job accused = trial.announced(lease, exchange.trial(), staleAt);
         if (accused != null) {
             backlog.add(accused);

@@ -40,6 +40,7 @@ final class Lease {
     private long waryUntil;
     private long contactAt;
     private boolean woken;
+    private boolean gaveBack;
 
     Lease(Shard shard, QueueSettings settings, int batchSize) {
         this.shard = shard;
@@ -64,6 +65,11 @@ final class Lease {
             Ending ending = job.endings[i];
             session.end(claim, ending == null ? Ending.returned(claim) : ending);
         }
+    }
+
+    void giveBack(Job job, long now) {
+        end(job, now);
+        gaveBack = true;
     }
 
     void wake(long now) {
@@ -111,13 +117,15 @@ final class Lease {
         sentAt = now;
         reserved = jobs;
         reservedUntil = now + RESERVATION;
-        woken = false;
+        woken = gaveBack = false;
         return exchange;
     }
 
-    /** Returns when the lease runs out at the earliest. */
-    long expiry() {
-        return sentAt + length;
+    /**
+     * Returns when the tasks just claimed go back if they have not started: before the lease can run out, and at once if earlier ones were given back meanwhile.
+     */
+    long staleAt(long now, long patience) {
+        return gaveBack ? now - 1 : now + Math.min(patience, sentAt + length - now);
     }
 
     void answered(Session.Exchange sent, Session.Answer answer, long now, boolean hearsWakeups) {

@@ -87,8 +87,19 @@ local function end_attempts()
 end
 
 -- The rate limit's log has a 'time:count' for each fiftieth of the period in which tasks started, oldest first.
+-- Returns the position, time and count of its last entry, if it has one.
+local function last_start(log)
+  return log:match('()(%d+):(%d+)$', -24)
+end
+
 -- Returns the log without what no longer counts, and the permits that it uses.
 local function read_starts(log)
+  local _, latest = last_start(log)
+  if latest and tonumber(latest) > now() then
+    -- Redis's clock has stepped back. Those starts were now at the latest.
+    log = log:gsub('(%d+):', function(time) return math.min(time, now()) .. ':' end)
+    redis.call('HSET', KEYS.meta, 'starts', log)
+  end
   -- Tasks that came back unstarted return their permits. Taking them off the oldest entries errs on the safe side.
   local refund = returned_since + per >= now() and returned or 0
   while log ~= '' do
@@ -117,7 +128,7 @@ local function log_starts(log, records)
     -- An expired task is dropped, not started.
     count = count + (expires and tonumber(expires) < now() and 0 or 1)
   end
-  local from, time, before = log:match('()(%d+):(%d+)$', -24)
+  local from, time, before = last_start(log)
   if from and FLOOR(time / width) == FLOOR(now() / width) then
     log = log:sub(1, from - 1) .. now() .. ':' .. before + count
   else

@@ -16,7 +16,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -38,6 +40,47 @@ class LimitTest extends EngineCase {
         node.shiftClock(Duration.ofMinutes(115));
 
         assertThat(awaitStats(stats -> stats.succeeded() == 20).due()).isEqualTo(14);
+    }
+
+    @Test
+    void clockThatStepsBackDelaysPermitsByOnePeriodAtMost() {
+        settings.rateLimit = new QueueSettings.RateLimit(3, HOUR);
+        queue().scheduleAll(tasks(20));
+        Session session = newSession();
+        node.shiftClock(Duration.ofDays(1));
+        assertThat(claim(session, 2)).hasSize(2);
+
+        node.shiftClock(Duration.ZERO);
+        assertThat(claim(newSession(), 20)).hasSize(1);
+        node.shiftClock(Duration.ofMinutes(59));
+        assertThat(claim(newSession(), 20)).isEmpty();
+        node.shiftClock(Duration.ofMinutes(61));
+        assertThat(claim(newSession(), 20)).hasSize(3);
+    }
+
+    @Test
+    void oneCallAtATimeKeepsTheDueOrderWhenClaimedTasksGoBack() {
+        settings.globalConcurrency = 1;
+        List<String> ids = IntStream.range(1000, 1600).mapToObj(i -> "t" + i).toList();
+        queue().scheduleAll(ids.stream().map(id -> task(id, id)).toList());
+        // The slow calls end around the time at which the tasks behind them have waited too long.
+        listen(task -> Thread.sleep(started.size() % 60 == 0 ? 180 + started.size() / 30 : 1));
+
+        awaitEmpty();
+        assertThat(payloads()).isEqualTo(ids);
+    }
+
+    @Test
+    void nothingIsClaimedPastTasksThatAreStillOnTheirWayBack() {
+        queue().scheduleAll(tasks(1000));
+        Session session = newSession();
+        List<Claim> first = claim(session, 500);
+        first.forEach(claim -> session.end(claim, Ending.returned(claim)));
+
+        assertThat(claim(session, 500)).isEmpty();
+        assertThat(claim(session, 500))
+                .map(Claim::id)
+                .isEqualTo(first.stream().map(Claim::id).toList());
     }
 
     @Test
@@ -85,10 +128,14 @@ class LimitTest extends EngineCase {
         queue().scheduleAll(tasks(5000));
         AtomicInteger inside = new AtomicInteger();
         AtomicInteger most = new AtomicInteger();
+        AtomicLong mostClaimed = new AtomicLong();
         for (Node each : List.of(node, newNode(), newNode())) {
             listen(each, task -> {
                 most.accumulateAndGet(inside.incrementAndGet(), Math::max);
                 LockSupport.parkNanos(50_000);
+                if (task.id().endsWith("00")) {
+                    mostClaimed.accumulateAndGet(admin.stats(QUEUE).running(), Math::max);
+                }
                 inside.decrementAndGet();
             });
         }
@@ -96,6 +143,7 @@ class LimitTest extends EngineCase {
         awaitEmpty();
         assertThat(payloads()).hasSize(5000).doesNotHaveDuplicates();
         assertThat(most.get()).isLessThanOrEqualTo(3);
+        assertThat(mostClaimed.get()).isGreaterThan(3);
     }
 
     @Test

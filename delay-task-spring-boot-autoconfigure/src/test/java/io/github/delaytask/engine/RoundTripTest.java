@@ -11,6 +11,7 @@ import io.github.delaytask.testing.RedisProcess;
 import io.github.delaytask.testing.TestRedis;
 import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -30,6 +31,9 @@ class RoundTripTest {
     private final RedissonClient client = Redisson.create(TestRedis.configFor(proxy.address()));
     private final Node node = new Node(client, "trips");
     private final DelayTaskQueue<String> queue = node.queue("orders", String.class, new Settings().build());
+
+    private final TransactionTemplate transactions =
+            new TransactionTemplate(new DataSourceTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:")));
 
     @BeforeEach
     void loadScript() {
@@ -53,8 +57,7 @@ class RoundTripTest {
 
     @Test
     void transactionIsTwoBatches() {
-        new TransactionTemplate(new DataSourceTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:")))
-                .executeWithoutResult(status -> tasks(10).forEach(queue::schedule));
+        transactions.executeWithoutResult(status -> tasks(10).forEach(queue::schedule));
 
         assertThat(batches()).isEqualTo(2);
         assertThat(node.admin.stats("orders").pending()).isEqualTo(11);
@@ -75,6 +78,26 @@ class RoundTripTest {
 
         assertThat(batches()).isEqualTo(2);
         assertThat(node.admin.stats("orders").pending()).isEqualTo(4);
+    }
+
+    @Test
+    void callThatWaitsForRoomInOneQueueFirstSendsWhatItHasForOthers() throws Exception {
+        DelayTaskQueue<String> other = node.queue("other", String.class, new Settings().build());
+        FaultProxy.Fault slow = proxy.holdNextRequest(request -> request.contains("large"));
+        FutureTask<?> commit = new FutureTask<>(
+                () -> transactions.executeWithoutResult(status -> {
+                    other.schedule(task("small", ""));
+                    IntStream.range(0, 12).forEach(i -> queue.schedule(task("large" + i, "x".repeat(900_000))));
+                }),
+                null);
+        new Thread(commit).start();
+
+        slow.awaitHit();
+        awaiting("the small write")
+                .until(() -> server.command("HEXISTS", "trips:{other}:notes", "order:small"), Long.valueOf(1)::equals);
+        assertThat(commit).isNotDone();
+        slow.release();
+        commit.get();
     }
 
     private FutureTask<?> blockedIn(String id) {

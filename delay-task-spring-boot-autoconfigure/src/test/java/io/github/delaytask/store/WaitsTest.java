@@ -1,9 +1,11 @@
 package io.github.delaytask.store;
 
+import static io.github.delaytask.testing.Patience.awaiting;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -33,6 +35,14 @@ class WaitsTest {
         roundTrips(Duration.ofNanos(50_000));
 
         assertThat(staysAwake(() -> assertThat(staysAwake(() -> {})).isFalse())).isTrue();
+    }
+
+    @Test
+    void callersSleepForAWhileAfterOneWasKeptFromItsCore() {
+        roundTrips(Duration.ofNanos(50_000));
+
+        awaiting("a rest").until(() -> staysAwake(() -> LockSupport.parkNanos(2_000_000)) && !staysAwake(() -> {}));
+        awaiting("its end").until(() -> staysAwake(() -> {}));
     }
 
     private void roundTrips(Duration each) {
