@@ -122,7 +122,8 @@ final class Lease {
     }
 
     /**
-     * Returns when the tasks just claimed go back if they have not started: before the lease can run out, and at once if earlier ones were given back meanwhile.
+     * Returns when the tasks just claimed go back if they have not started: before the lease can run out, and at
+     * once if earlier ones were given back meanwhile.
      */
     long staleAt(long now, long patience) {
         return gaveBack ? now - 1 : now + Math.min(patience, sentAt + length - now);

@@ -96,7 +96,7 @@ final class Timeline {
         for (Listener listener : consumers.listeners()) {
             for (Shard shard : stores.existing(listener.queue()).shards()) {
                 Session.Answer answer = shard.newSession(listener.settings(), 1)
-                        .prepare(0, 0, null)
+                        .prepare(0, 0, 0, null)
                         .send()
                         .join();
                 // Due times are rounded up to a millisecond, which must not leave out a task at the very end.
