@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
+import java.util.function.DoubleSupplier;
 import java.util.function.IntConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -132,6 +133,11 @@ final class Features {
         report.add(figure, Report.OURS, value);
     }
 
+    private void addWarm(String figure, DoubleSupplier measurement) {
+        var unused = measurement.getAsDouble();
+        add(figure, measurement.getAsDouble());
+    }
+
     private void with(Application.Kind kind, Consumer<DelayTasks> workload, String... properties) {
         gauges.reset();
         try (DelayTasks ours = new DelayTasks(redis, kind, properties)) {
@@ -143,12 +149,11 @@ final class Features {
         gauges.reset();
         try (DelayTasks ours = new DelayTasks(Application.Kind.SINGLE, properties)) {
             ours.listen(1);
-            ours.scheduleFrom(16, 2000);
-            add(name + ": schedule from one thread, tasks/s", ours.scheduleFrom(1, 3000));
-            add(name + ": schedule from 16 threads, tasks/s", ours.scheduleFrom(16, 1000));
-            add(
+            addWarm(name + ": schedule from 16 threads, tasks/s", () -> ours.scheduleFrom(16, 2000));
+            addWarm(name + ": schedule from one thread, tasks/s", () -> ours.scheduleFrom(1, 3000));
+            addWarm(
                     name + ": schedule ten at a time from one thread, tasks/s",
-                    10 * Clock.rate(1, 1000, i -> ours.scheduleAll(SideBySide.later(10))));
+                    () -> 10 * Clock.rate(1, 1000, i -> ours.scheduleAll(SideBySide.later(10))));
             add(name + ": schedule in bulk, tasks/s", ours.scheduleAll(SideBySide.later(TASKS)));
             add(
                     name + ": drain, tasks/s",

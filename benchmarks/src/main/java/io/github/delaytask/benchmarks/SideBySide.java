@@ -47,7 +47,7 @@ final class SideBySide {
         workloads.put("one-instant", () -> drain("at one instant", i -> 0, 0));
         workloads.put("backlog", () -> drain("shuffled, behind 200,000", anyOrder, BACKLOG));
         workloads.put("bulk", this::bulk);
-        workloads.put("threads", () -> callers("16 threads", 16, 4000));
+        workloads.put("threads", () -> callers("16 threads", 16, 15_000));
         workloads.put("one-thread", () -> callers("one thread", 1, 15_000));
         workloads.put("lateness", () -> lateness("1,000/s", 5000, 1));
         workloads.put("trickle", () -> lateness("1/s", 8, 1000));
