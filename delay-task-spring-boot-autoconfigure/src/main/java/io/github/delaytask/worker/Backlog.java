@@ -57,7 +57,8 @@ final class Backlog {
     }
 
     /**
-     * Gives back the jobs that have waited too long, or all, and returns whether there were any. A shard's later jobs go with them, or they would start out of order.
+     * Gives back the jobs that have waited too long, or all, and returns whether there were any. A shard's later jobs
+     * go with them, or they would start out of order.
      */
     boolean giveBack(long now, boolean all) {
         int before = jobs.size();
