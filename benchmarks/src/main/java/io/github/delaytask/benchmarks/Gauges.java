@@ -17,6 +17,8 @@ record Gauges(RedisProcess redis) {
         redis.command("CONFIG", "SET", "slowlog-log-slower-than", "1000");
         redis.command("CONFIG", "SET", "slowlog-max-len", "10000");
         redis.command("SLOWLOG", "RESET");
+        // Emptying a long log is slow enough to become its first entry.
+        redis.command("SLOWLOG", "RESET");
         System.gc();
     }
 

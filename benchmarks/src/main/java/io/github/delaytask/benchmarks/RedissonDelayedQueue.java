@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.redisson.Redisson;
+import org.redisson.RedissonShutdownException;
 import org.redisson.api.RBlockingQueue;
 import org.redisson.api.RDelayedQueue;
 import org.redisson.api.RedissonClient;
@@ -51,7 +52,7 @@ final class RedissonDelayedQueue implements Contender {
             while (true) {
                 arrivals.add(JSON.readValue(ready.take(), Payload.class).due(), Arrivals.micros());
             }
-        } catch (InterruptedException e) {
+        } catch (InterruptedException | RedissonShutdownException e) {
             Thread.currentThread().interrupt();
         }
     }
