@@ -27,6 +27,7 @@ final class Redis {
 
     final Waits waits = new Waits();
     private final RedissonClient client;
+    private final boolean cluster;
     private final RScript scripts;
     private final ScheduledExecutorService timer;
     private final Duration callTimeout;
@@ -34,6 +35,7 @@ final class Redis {
 
     Redis(RedissonClient client, ScheduledExecutorService timer, Duration callTimeout) {
         this.client = client;
+        this.cluster = client.getConfig().isClusterConfig();
         this.scripts = client.getScript(
                 OptionalOptions.defaults().codec(ByteArrayCodec.INSTANCE).retryAttempts(0));
         this.timer = timer;
@@ -122,9 +124,35 @@ final class Redis {
                         RScript.ReturnType.VALUE,
                         keys,
                         values);
-        return batch.executeAsync()
-                .toCompletableFuture()
-                .thenApply(result -> new Reply((List<?>) result.getResponses().get(0), result.getSyncedSlaves()));
+        if (cluster) {
+            var unusedWitness = batch.getScript(ByteArrayCodec.INSTANCE)
+                    .evalShaAsync(
+                            (String) keys.get(0),
+                            RScript.Mode.READ_WRITE,
+                            script.sha,
+                            RScript.ReturnType.VALUE,
+                            List.of(),
+                            new Arguments().toArgv(shiftMillis));
+        }
+        return batch.executeAsync().toCompletableFuture().thenApply(result -> {
+            Reply reply = new Reply((List<?>) result.getResponses().get(0), result.getSyncedSlaves());
+            return cluster
+                            && redirected(
+                                    reply,
+                                    new Reply((List<?>) result.getResponses().get(1), 0))
+                    ? new Reply(reply.values(), Reply.REDIRECTED)
+                    : reply;
+        });
+    }
+
+    /**
+     * When a slot has moved, Redisson sends the script on to its new master but keeps the former one's answer to WAIT.
+     * The witness has no keys, so like WAIT it is answered where the batch went first.
+     *
+     * @param reply starts with the clock, and ends with the master's id
+     */
+    private static boolean redirected(Reply reply, Reply witness) {
+        return witness.number(0) < reply.number(0) || !witness.text(1).equals(reply.text(reply.size() - 1));
     }
 
     // Never in a batch, which cannot load a script. A caller that needs replicas sees none, and sends again.

@@ -8,9 +8,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A script's reply, or a list within it.
  *
- * @param syncedReplicas how many replicas had the script's writes when the call returned
+ * @param syncedReplicas how many replicas had the script's writes when the call returned, or {@link #REDIRECTED}
  */
 record Reply(List<?> values, int syncedReplicas) {
+
+    /** The replicas were counted on another master, or before the script ran. */
+    static final int REDIRECTED = -1;
 
     int size() {
         return values.size();

@@ -198,8 +198,10 @@ public final class Writer {
         int needed = (int) reply.number(2);
         noteReplicas(needed);
         if (reply.syncedReplicas() < needed && needed <= waitedFor) {
-            String reason = "only %d of the master's %d replicas confirmed it (see redisson.delay.wait-for-replicas)"
-                    .formatted(reply.syncedReplicas(), needed);
+            String reason = reply.syncedReplicas() == Reply.REDIRECTED
+                    ? "its slot has moved, and replicas can confirm it only once the client knows (see redisson.scan-interval)"
+                    : "only %d of the master's %d replicas confirmed it (see redisson.delay.wait-for-replicas)"
+                            .formatted(reply.syncedReplicas(), needed);
             failed(sent, new Failure(new IllegalStateException(reason), false, false, reason));
             return;
         }

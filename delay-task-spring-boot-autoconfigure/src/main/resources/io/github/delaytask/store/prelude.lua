@@ -27,6 +27,18 @@ local function now()
   return FLOOR(now_micros() / 1000)
 end
 
+-- Returns the id of this master's replication stream, and the INFO text unless that is forbidden.
+local function replication()
+  local info = redis.pcall('INFO', 'replication')
+  info = type(info) == 'string' and info or nil
+  return info and info:match('master_replid:(%x+)') or '0', info
+end
+
+-- Without keys, a script only tells when and where it ran. See Redis.java.
+if #KEYS == 0 then
+  return { now_micros(), (replication()) }
+end
+
 -- The lowest score in a ZRANGE ... WITHSCORES reply, or nil if even the anchor is missing.
 local function lowest(range)
   return range[2] == 'inf' and NEVER or tonumber(range[2])

@@ -3,8 +3,8 @@
 -- Arguments: the producer's name, the batch's number, how long to remember it, whether the batch adds data, whether to
 -- count replicas, the grace for staged writes; then for each write its kind ('action|version|staging key'), id, time
 -- and body. A large body is given as its index in ARGV.
--- Reply: the clock, whether the shard is new, the replicas to wait for, and a letter for each write. If the batch was
--- too much for one script, the letters stop early and the other writes were not applied.
+-- Reply: the clock, whether the shard is new, the replicas to wait for, a letter for each write, and the master's id.
+-- If the batch was too much for one script, the letters stop early and the other writes were not applied.
 
 local producer, number, remember = 'producer:' .. argument(), argument(), argument()
 local adds_data, count_replicas, grace = argument(), argument(), argument()
@@ -12,12 +12,10 @@ local adds_data, count_replicas, grace = argument(), argument(), argument()
 -- A replica that leaves may be one that is being promoted, so for this long it is still waited for.
 local REPLICA_MEMORY = 10000
 
-local function replicas_to_wait_for(note)
-  local info = redis.pcall('INFO', 'replication')
-  if type(info) ~= 'string' then
+local function replicas_to_wait_for(note, master, info)
+  if not info then
     return 1
   end
-  local master = info:match('master_replid:(%x+)') or '0'
   local _, count = info:gsub('state=online', '')
   local known_master, known, short_since = (note or ''):match('^(%x+)|(%d+)|(%d+)$')
   if master == known_master and count < tonumber(known) then
@@ -109,7 +107,7 @@ local session, replicas = open(producer, 'replicas')
 local last, results = (session or '0|0|'):match('^(%d+)|%d+|(.*)')
 if number < tonumber(last) then
   -- A copy that was held up on its way. Nobody waits for its reply.
-  return { now_micros(), created, 0, '' }
+  return { now_micros(), created, 0, '', '' }
 elseif number > tonumber(last) then
   results = apply_batch()
 end
@@ -121,4 +119,8 @@ if not session then
   fire_timers()
 end
 commit(resumed or calls_freed)
-return { now_micros(), created, count_replicas and replicas_to_wait_for(replicas) or 0, results }
+if not count_replicas then
+  return { now_micros(), created, 0, results, '' }
+end
+local master, info = replication()
+return { now_micros(), created, replicas_to_wait_for(replicas, master, info), results, master }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.delaytask.testing.ClusterGroup;
 import io.github.delaytask.testing.RedisProcess;
 import io.github.delaytask.testing.SentinelGroup;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -72,6 +73,33 @@ class FailoverFaultTest extends FaultCase {
             }
         }
         assertNothingLostOrFailed(app).assertExactlyOnce();
+    }
+
+    @Test
+    void replicaOfTheFormerMasterConfirmsNoWriteToASlotThatMoved() {
+        ClusterGroup group = cluster(1);
+        Running app = app(
+                PRODUCER,
+                "redisson.delay.defaults.shards=1",
+                "redisson.delay.call-timeout=3s",
+                "redisson.scan-interval=1h");
+        ledger.schedule(app.queue(), "before", 1, Duration.ZERO);
+        int slot = slots(app).get(0);
+        RedisProcess next = group.masterOf((slot + 8192) % 16384);
+        group.moveSlot(slot, next);
+        // The first write only brings the script to its new master.
+        ledger.submit(app.queue(), Work.task("loading", Duration.ZERO, 0))
+                .handle((result, error) -> result)
+                .join();
+
+        RedisProcess replica = group.replicaOf(next);
+        replica.freeze();
+        ledger.submit(app.queue(), Work.task("redirected", Duration.ZERO, 0))
+                .handle((result, error) -> result)
+                .join();
+        replica.thaw();
+
+        assertThat(ledger.unknown).contains("redirected");
     }
 
     /** A sentinel with an outdated view of a replica would undo its promotion. */

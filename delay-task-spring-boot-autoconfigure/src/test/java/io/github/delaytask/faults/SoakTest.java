@@ -108,10 +108,7 @@ class SoakTest extends FaultCase {
 
     private void replaceMaster(Consumer<RedisProcess> fault, Consumer<RedisProcess> cure) {
         RedisProcess master = group.masterOf(anySlot());
-        RedisProcess replica = group.nodes().stream()
-                .filter(node -> node.text("INFO", "replication").contains("master_port:" + master.port() + "\r"))
-                .findFirst()
-                .orElseThrow();
+        RedisProcess replica = group.replicaOf(master);
         fault.accept(master);
         awaiting("a promotion").until(() -> replica.text("INFO", "replication").contains("role:master"));
         cure.accept(master);

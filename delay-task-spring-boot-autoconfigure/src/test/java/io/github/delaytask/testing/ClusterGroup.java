@@ -87,6 +87,13 @@ public final class ClusterGroup implements AutoCloseable {
         throw new IllegalStateException("No master serves slot " + slot);
     }
 
+    public RedisProcess replicaOf(RedisProcess master) {
+        return nodes.stream()
+                .filter(node -> node.text("INFO", "replication").contains("master_port:" + master.port() + "\r"))
+                .findFirst()
+                .orElseThrow();
+    }
+
     /** Moves a slot to another master one key at a time, so that clients meet it half moved. */
     public void moveSlot(int slot, RedisProcess to) {
         RedisProcess from = masterOf(slot);
